@@ -1,0 +1,45 @@
+TARGET ?= host
+PYTHON ?= python3
+TINLATCH_VECTORS ?= ../shared/vectors
+export TINLATCH_VECTORS
+
+VENV := build/venv
+BIN := $(VENV)/bin
+C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
+
+.PHONY: lib test lint format vectors tools clean
+
+lib:
+	@test -f cmake/toolchains/$(TARGET).cmake || { echo "unknown TARGET $(TARGET)" >&2; exit 2; }
+	@test -f build/$(TARGET)/Makefile || cmake -S . -B build/$(TARGET) -G "Unix Makefiles" \
+		--toolchain $(CURDIR)/cmake/toolchains/$(TARGET).cmake -DTINLATCH_WERROR=ON
+	@cmake --build build/$(TARGET) -- --no-print-directory
+
+test: lint
+	$(BIN)/pytest -n auto
+
+lint: tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- -std=c99 -Iinclude -Isrc
+
+format: tools
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(C_FILES)
+
+vectors: tools
+	@test -d "$(TINLATCH_VECTORS)" || { echo "no vector folder at $(TINLATCH_VECTORS)" >&2; exit 2; }
+	$(BIN)/pytest -n auto -m vectors
+
+tools: $(VENV)/tools
+
+$(VENV)/tools: requirements-dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -r $<
+	@touch $@
+
+clean:
+	rm -rf build

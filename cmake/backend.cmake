@@ -1,0 +1,28 @@
+# Picks the back end and sets backend_sources. See src/arch/backend.h.
+if(NOT TINLATCH_BACKEND)
+  include(CheckSymbolExists)
+  check_symbol_exists(__SIZEOF_INT128__ "" TINLATCH_HAS_INT128)
+  if(TINLATCH_HAS_INT128)
+    set(TINLATCH_BACKEND portable64)
+  else()
+    set(TINLATCH_BACKEND portable32)
+  endif()
+endif()
+
+set(arch ${PROJECT_SOURCE_DIR}/src/arch)
+if(NOT IS_DIRECTORY ${arch}/${TINLATCH_BACKEND})
+  message(FATAL_ERROR "TINLATCH_BACKEND is ${TINLATCH_BACKEND}, which is no folder in src/arch")
+endif()
+
+file(GLOB backend_sources CONFIGURE_DEPENDS ${arch}/${TINLATCH_BACKEND}/*.[cS])
+file(GLOB portable_sources CONFIGURE_DEPENDS ${arch}/portable32/*.c)
+foreach(source IN LISTS portable_sources)
+  get_filename_component(stem ${source} NAME_WE)
+  if(NOT backend_sources MATCHES "/${stem}\\.[cS](;|$)")
+    list(APPEND backend_sources ${source})
+  endif()
+endforeach()
+
+if(backend_sources MATCHES "\\.S(;|$)")
+  enable_language(ASM)
+endif()

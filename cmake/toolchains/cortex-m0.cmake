@@ -1,0 +1,4 @@
+# Cortex-M0 and M0+.
+set(cpu cortex-m0plus)
+set(TINLATCH_BACKEND armv6m CACHE STRING "A folder in src/arch")
+include(${CMAKE_CURRENT_LIST_DIR}/arm-none-eabi.cmake)

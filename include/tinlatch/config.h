@@ -1,0 +1,85 @@
+/* The configuration of a channel or of a bare handshake. */
+#ifndef TINLATCH_CONFIG_H
+#define TINLATCH_CONFIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "suites.h"
+
+typedef struct tnl_link tnl_link;
+
+/* Fills out with unpredictable bytes and returns true, or returns false. */
+typedef bool (*tnl_random)(void *context, uint8_t *out, size_t size);
+
+/* A peer is looked up by the first bytes of its public key. */
+#define TNL_PEER_ID_SIZE 4
+
+/* A pinned peer. Only the key is required; tnl_julia_prepare makes the rest, which saves work in
+ * every handshake and is trusted as it stands. All of it may live in flash. */
+typedef struct {
+    const uint8_t *public_key;
+    const uint8_t *prepared; /* TNL_JULIA_PREPARED_SIZE bytes */
+    const uint8_t *table;    /* TNL_JULIA_TABLE_SIZE bytes */
+} tnl_peer;
+
+enum { TNL_INITIATOR = 1, TNL_RESPONDER = 2 };
+
+/* Set fields by name: zero is a safe default for each optional one, and later versions add more.
+ * The library keeps a pointer, so the struct and all that it points to must stay unchanged. */
+typedef struct {
+    const tnl_suite *suite; /* Required. */
+    uint8_t role;           /* Required: TNL_INITIATOR or TNL_RESPONDER. */
+
+    /* An initiator sends its whole public key, for a responder that has not pinned it. */
+    bool send_key;
+    /* Admits peers that are not pinned, and asks the application about every peer once it has
+     * proved its key. Without this, pinned peers are accepted and all others refused. */
+    bool authorize;
+    /* A responder asks the application for candidates, in place of searching peers. */
+    bool lookup;
+    /* One message may travel inside the handshake. Both sides must opt in, since its forward
+     * secrecy is weak. */
+    bool early_data;
+    /* A confirmed message is acknowledged by tnl_channel_confirm, not by tnl_channel_recv. */
+    bool hold_confirmations;
+    /* Confirmed messages buffered in each direction: 1 (the default) to TNL_MAX_WINDOW. */
+    uint8_t window;
+    /* The largest message: 1 to TNL_MAX_MESSAGE, and 64 by default. */
+    uint16_t max_message;
+
+    const uint8_t *secret_key;
+    const uint8_t *public_key;
+    /* Those that a responder accepts; or the one, at most, that an initiator calls. */
+    const tnl_peer *peers;
+    size_t peer_count;
+    /* Context that both sides must agree on. It is authenticated and never sent. */
+    const uint8_t *prologue;
+    size_t prologue_size;
+
+    tnl_random random; /* Required. */
+    void *random_context;
+    /* Differs at each boot. Without it, a random source that repeats after a reboot repeats an
+     * ephemeral, and an old session can then be replayed. */
+    uint32_t boot_counter;
+
+    const tnl_link *link; /* Required for a channel. */
+
+    /* Times are in milliseconds, and at most TNL_MAX_INTERVAL. */
+    uint32_t retry_ms;     /* Before the first resend; 1,000 by default. It doubles with each. */
+    uint32_t retry_max_ms; /* The longest pause between resends; 8,000 by default. */
+    uint32_t timeout_ms;   /* How long an awaited peer may be silent; 120,000 by default. */
+    uint32_t keepalive_ms; /* An idle peer is probed after this long; never by default. */
+    /* Handshakes that the other side can cause: a burst of four, then one in each such interval;
+     * 1,000 by default. */
+    uint32_t handshake_interval_ms;
+    /* Records sent under one key before the keys are changed: 2^20 by default, 2^23 at most. */
+    uint32_t rekey_after;
+} tnl_config;
+
+#define TNL_MAX_WINDOW 32
+#define TNL_MAX_MESSAGE 1024
+#define TNL_MAX_INTERVAL 0x10000000UL /* a little over three days */
+
+#endif

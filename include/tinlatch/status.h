@@ -1,0 +1,32 @@
+/* What tinlatch's functions return. */
+#ifndef TINLATCH_STATUS_H
+#define TINLATCH_STATUS_H
+
+/* An int, not the enum, so that -fshort-enums cannot change the ABI. Errors are negative. */
+typedef int tnl_status;
+
+enum {
+    TNL_OK = 0,
+    TNL_AGAIN = 1,    /* Not finished, or not possible yet: call again later. */
+    TNL_DROPPED = 2,  /* The input was discarded and counted. The channel is unharmed. */
+    TNL_VERIFIED = 3, /* The input was the peer's newest record: replies may follow its address. */
+    TNL_END = 4,      /* The peer has closed its direction, and all that it sent has been read. */
+
+    /* The caller's mistakes. The call changed nothing. */
+    TNL_ERR_ARGUMENT = -1, /* An argument or a configuration field is missing or out of range. */
+    TNL_ERR_STATE = -2,    /* The call makes no sense in this state. */
+    TNL_ERR_SIZE = -3,     /* A buffer is too small, or a message too large. */
+
+    /* Failures. Each ends a handshake or a session. */
+    TNL_ERR_RANDOM = -16,       /* The random source failed or is stuck. */
+    TNL_ERR_KEY = -17,          /* Our own secret key is unusable. */
+    TNL_ERR_POINT = -18,        /* A public value is invalid, or gives a zero result. */
+    TNL_ERR_AUTH = -19,         /* A wrong key or tampering: the two cannot be told apart. */
+    TNL_ERR_UNKNOWN_PEER = -20, /* The peer's key is not among the pinned ones. */
+    TNL_ERR_REFUSED = -21,      /* Our application refused the peer. */
+    TNL_ERR_PROTOCOL = -22,     /* A handshake message has the wrong form. */
+    TNL_ERR_TIMEOUT = -23,      /* The peer stayed silent. */
+    TNL_ERR_BUSY = -24          /* The responder says that it has no room for us. */
+};
+
+#endif

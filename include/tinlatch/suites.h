@@ -1,0 +1,28 @@
+/* The suites. Firmware links only those that it names. */
+#ifndef TINLATCH_SUITES_H
+#define TINLATCH_SUITES_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tnl_suite tnl_suite;
+
+/* Each suite NAME has two sizes, which TNL_CHANNEL_SIZE and TNL_HANDSHAKE_SIZE read:
+ * TNL_NAME_WORKSPACE, its state, and TNL_NAME_PACKET, the largest packet that it needs. */
+
+/* Julia Key Agreement, protocol P04: the default. Its security is conjectured, not proven. */
+extern const tnl_suite tnl_suite_julia;
+#define TNL_JULIA_WORKSPACE 800
+#define TNL_JULIA_PACKET 88
+
+/* Protocol P06: one multiplication online, for a party that knows its peer beforehand. */
+extern const tnl_suite tnl_suite_julia1;
+#define TNL_JULIA1_WORKSPACE 928
+#define TNL_JULIA1_PACKET 88
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+"""Emulators, benchmarks and assembly generators. The product never imports this."""

@@ -1,0 +1,74 @@
+"""Build the library for a target, and link programs against it."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+
+_HOST = ("cc", "-O2", "-fPIC", "-shared")
+_ARM = ("arm-none-eabi-gcc", "-mthumb", "-Os", "-ffreestanding", "-nostdlib", "-Wl,-e,0")
+COMPILERS = {
+    "host": _HOST,
+    "host32": _HOST,
+    "cortex-m0": (*_ARM, "-mcpu=cortex-m0plus", "-fno-jump-tables"),
+    "cortex-m4": (*_ARM, "-mcpu=cortex-m4"),
+}
+C_FLAGS = (
+    *("-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-Isrc"),
+    *("-ffunction-sections", "-fdata-sections"),
+)
+
+
+class BuildError(Exception):
+    """A tool failed; the message holds its output."""
+
+
+def run(*command: str | Path) -> str:
+    """Run a tool in the project's root and return what it printed."""
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise BuildError(f"{' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Keep parallel test processes from building one thing at once."""
+    BUILD.mkdir(exist_ok=True)
+    with (BUILD / f".{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@cache
+def library(target: str) -> Path:
+    """libtinlatch.a, exactly as `make lib` builds it."""
+    with locked(target):
+        run("make", "lib", f"TARGET={target}")
+    return BUILD / target / "libtinlatch.a"
+
+
+def link(target: str, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
+    """Link sources with all of the library: a shared object on the host, an ELF elsewhere.
+
+    Sources may include private headers.
+    """
+    archive = library(target)
+    digest = hashlib.sha256(repr((sources, flags)).encode()).hexdigest()[:8]
+    name = f"{sources[0].stem if sources else 'library'}-{digest}"
+    output = BUILD / target / f"{name}.elf"
+    headers = [header for source in sources for header in source.parent.glob("*.h")]
+    with locked(f"{target}-{name}"):
+        newest = max(path.stat().st_mtime for path in (archive, *sources, *headers))
+        if not output.exists() or output.stat().st_mtime < newest:
+            whole = ("-Wl,--whole-archive", str(archive), "-Wl,--no-whole-archive")
+            run(*COMPILERS[target], *C_FLAGS, *flags, *sources, *whole, "-o", output)
+    return output

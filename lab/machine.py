@@ -1,0 +1,57 @@
+"""Call C functions in one way on every target, natively or under emulation."""
+
+from __future__ import annotations
+
+import ctypes
+from pathlib import Path
+from typing import Protocol
+
+from lab import build
+from lab.armcycles import Argument, Meter
+
+TARGETS = tuple(build.COMPILERS)
+ARM_CORES = {"cortex-m0": "m0plus", "cortex-m4": "m4"}
+
+
+class Machine(Protocol):
+    """Loaded code. Its globals keep their values from one call to the next."""
+
+    def call(self, function: str, *arguments: Argument) -> int:
+        """Return the function's signed 32-bit result.
+
+        Integers pass as 32-bit words and buffers by address; a bytearray is copied back.
+        """
+
+
+class Native:
+    """A shared object in this process."""
+
+    def __init__(self, path: Path) -> None:
+        self._library = ctypes.CDLL(str(path))
+
+    def call(self, function: str, *arguments: Argument) -> int:
+        return int(self._library[function](*map(self._convert, arguments)))
+
+    @staticmethod
+    def _convert(argument: Argument) -> object:
+        if isinstance(argument, int):
+            return ctypes.c_size_t(argument & 0xFFFF_FFFF)
+        buffer = argument if isinstance(argument, bytearray) else bytearray(argument)
+        return (ctypes.c_char * len(buffer)).from_buffer(buffer)
+
+
+class Arm:
+    """An ELF under the Cortex-M meter."""
+
+    def __init__(self, path: Path, core: str) -> None:
+        self.meter = Meter(path, core)
+
+    def call(self, function: str, *arguments: Argument) -> int:
+        value = self.meter.call(function, *arguments).value
+        return value - (value >> 31 << 32)
+
+
+def load(target: str, *sources: Path) -> Machine:
+    """The library and any harness sources, built for the target and ready to call."""
+    path = build.link(target, sources)
+    return Arm(path, ARM_CORES[target]) if target in ARM_CORES else Native(path)

@@ -1,0 +1,42 @@
+/* The contract that each back end meets.
+ *
+ * A back end is a folder here. It takes from portable32 every file whose stem it lacks, so it may
+ * replace any of field, ladder, invert and xoodoo. No branch and no address may depend on data.
+ * Assembly follows the core's standard calling convention. */
+#ifndef TNL_ARCH_BACKEND_H
+#define TNL_ARCH_BACKEND_H
+
+#include <stdint.h>
+
+/* An element of GF(p), p = 2^255 - 19: any value below 2^256, least significant limb first. */
+typedef struct {
+    uint32_t limb[8];
+} tnl_field;
+
+/* field: each takes any values below 2^256 and returns one; out may alias any input. */
+void tnl_field_mul(tnl_field *out, const tnl_field *a, const tnl_field *b);
+void tnl_field_square(tnl_field *out, const tnl_field *a);
+void tnl_field_add(tnl_field *out, const tnl_field *a, const tnl_field *b);
+void tnl_field_sub(tnl_field *out, const tnl_field *a, const tnl_field *b);
+/* small is public and below 2^17. */
+void tnl_field_mul_small(tnl_field *out, const tnl_field *a, uint32_t small);
+/* Exchanges a and b if swap is 1, and leaves them if it is 0. */
+void tnl_field_swap(tnl_field *a, tnl_field *b, uint32_t swap);
+
+/* The Montgomery ladder's state, named as in RFC 7748. */
+typedef struct {
+    tnl_field x1, x2, z2, x3, z3;
+} tnl_ladder;
+
+/* ladder: exchanges (x2 : z2) and (x3 : z3) if swap is 1, then doubles the first and adds the two
+ * into the second. Each coordinate is below 2^255 or is as an earlier step left it, which lets a
+ * back end reduce lazily. */
+void tnl_ladder_step(tnl_ladder *ladder, uint32_t swap);
+
+/* invert: see field/invert.h. */
+
+/* xoodoo: twelve rounds. The words hold the state's 48 bytes in order, on any core, so a
+ * big-endian back end reverses each lane on the way in and out. */
+void tnl_xoodoo(uint32_t state[12]);
+
+#endif

@@ -1,0 +1,25 @@
+/* Byte strings at any address, in place of libc. Time depends on sizes alone. */
+#ifndef TNL_BASE_BYTES_H
+#define TNL_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TNL_STATIC_ASSERT(name, condition) typedef char tnl_assert_##name[(condition) ? 1 : -1]
+
+/* Copies upwards, so out may overlap in if it starts no later. */
+void tnl_copy(void *out, const void *in, size_t size);
+
+/* Zeroes memory in a way that the compiler cannot drop. */
+void tnl_wipe(void *memory, size_t size);
+
+/* The bytes may be secret; the verdict is declassified. */
+bool tnl_equal(const uint8_t *a, const uint8_t *b, size_t size);
+bool tnl_is_zero(const uint8_t *bytes, size_t size);
+
+/* Little-endian integers of up to four bytes. */
+uint32_t tnl_load(const uint8_t *bytes, size_t size);
+void tnl_store(uint8_t *bytes, uint32_t value, size_t size);
+
+#endif
