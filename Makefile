@@ -15,7 +15,9 @@ lib:
 		--toolchain $(CURDIR)/cmake/toolchains/$(TARGET).cmake -DTINLATCH_WERROR=ON
 	@cmake --build build/$(TARGET) -- --no-print-directory
 
-test: lint
+test:
+	@tools/install-packages test
+	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n auto
 
 lint: tools
@@ -37,6 +39,7 @@ vectors: tools
 tools: $(VENV)/tools
 
 $(VENV)/tools: requirements-dev.txt
+	@tools/install-packages base
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -r $<
 	@touch $@
