@@ -1,0 +1,340 @@
+/* GF(2^255 - 19) on eight full limbs. The contract is in arch/backend.h.
+ *
+ * UMAAL lo, hi, a, b sets hi:lo = a*b + lo + hi. It cannot overflow and leaves the flags alone. */
+#include "common.inc"
+
+/* The kernels' frame. Ln is limb n of the 512-bit product; L7 sits where one LDM reaches it. */
+    .equ L0, 0
+    .equ L1, 4
+    .equ L2, 8
+    .equ L7, 12
+    .equ L3, 16
+    .equ L4, 20
+    .equ L5, 24
+    .equ L6, 28
+    .equ SAVED8, 32
+    .equ SAVED11, 36
+    .equ RETURN, 40
+
+/* Ends a kernel: r0-r7 = the product's low half + 38 * its high half.
+ * In: limbs 0-2 in r0-r2, 3-6 in the frame, 8-10 in h8-h10 (among r3-r6) and 11-14 in h11-h14
+ * (r9-r12); r8 = 38; r7 and lr from split_top of limb 7 + 38 * limb 15.
+ * lr starts below 19 * 78 and is at most 39 after each limb, so the result is below
+ * 2^255 + 39 * 2^224: tight. */
+.macro fold_and_return h8, h9, h10, h11, h12, h13, h14
+    umaal r0, lr, \h8, r8
+    umaal r1, lr, \h9, r8
+    umaal r2, lr, \h10, r8
+    ldr r3, [sp, #L3]
+    ldr r4, [sp, #L4]
+    ldr r5, [sp, #L5]
+    ldr r6, [sp, #L6]
+    umaal r3, lr, \h11, r8
+    umaal r4, lr, \h12, r8
+    umaal r5, lr, \h13, r8
+    umaal r6, lr, \h14, r8
+    join_top r7, r7, lr
+    ldr pc, [sp, #RETURN]
+.endm
+
+/* (w0, w1, w2, w3, w4) = (w0, w1, w2, w3) + w4 + (r0, r1, r2, r3) * b. Clobbers nothing. */
+.macro row b, w0, w1, w2, w3, w4
+    umaal \w0, \w4, r0, \b
+    umaal \w1, \w4, r1, \b
+    umaal \w2, \w4, r2, \b
+    umaal \w3, \w4, r3, \b
+.endm
+
+/* r0-r7 = a * b, with a in r0-r7 and b at r8, as four products of halves. */
+function tnl_armv7em_mul
+    str r4, [sp, #L4]               /* a's high half waits in slots that are filled later */
+    str r5, [sp, #L5]
+    str r6, [sp, #L6]
+    str r7, [sp, #L7]
+    str lr, [sp, #RETURN]
+
+    /* Low a * low b, by columns, since UMULL then saves clearing registers. */
+    ldm r8, {r9-r12}
+    umull r4, r5, r0, r9
+    str r4, [sp, #L0]
+    umull r4, r6, r0, r10
+    umaal r4, r5, r1, r9
+    str r4, [sp, #L1]
+    umull r4, r7, r0, r11
+    umaal r4, r6, r1, r10
+    umaal r4, r5, r2, r9
+    str r4, [sp, #L2]
+    umull r4, lr, r0, r12
+    umaal r4, r7, r1, r11
+    umaal r4, r6, r2, r10
+    umaal r4, r5, r3, r9
+    str r4, [sp, #L3]
+    umaal r5, lr, r1, r12
+    umaal r5, r7, r2, r11
+    umaal r5, r6, r3, r10
+    umaal r6, lr, r2, r12
+    umaal r6, r7, r3, r11
+    umaal r7, lr, r3, r12           /* limbs 4-7: r5, r6, r7, lr */
+
+    /* Low a * high b. */
+    ldr r9, [r8, #16]
+    ldr r10, [r8, #20]
+    ldr r11, [r8, #24]
+    ldr r12, [r8, #28]
+    movs r4, #0
+    row r9, r5, r6, r7, lr, r4
+    mov r9, #0
+    row r10, r6, r7, lr, r4, r9
+    mov r10, #0
+    row r11, r7, lr, r4, r9, r10
+    mov r11, #0
+    row r12, lr, r4, r9, r10, r11   /* limbs 8-11: r4, r9, r10, r11, which the last part adds */
+    str r4, [sp, #SAVED8]
+    str r11, [sp, #SAVED11]
+
+    /* High a * low b. */
+    ldr r0, [sp, #L4]
+    ldr r1, [sp, #L5]
+    ldr r2, [sp, #L6]
+    ldr r3, [sp, #L7]
+    ldr r11, [r8, #0]
+    ldr r12, [r8, #4]
+    movs r4, #0
+    row r11, r5, r6, r7, lr, r4
+    str r5, [sp, #L4]
+    movs r5, #0
+    row r12, r6, r7, lr, r4, r5
+    str r6, [sp, #L5]
+    ldrd r11, r12, [r8, #8]
+    movs r6, #0
+    row r11, r7, lr, r4, r5, r6
+    str r7, [sp, #L6]
+    mov r11, #0
+    row r12, lr, r4, r5, r6, r11    /* limbs 8-11: r4, r5, r6, r11 */
+    str lr, [sp, #L7]
+
+    /* High a * high b. */
+    ldr r12, [sp, #SAVED8]
+    ldr r7, [r8, #16]
+    ldr lr, [r8, #20]
+    row r7, r4, r5, r6, r11, r12
+    row lr, r5, r6, r11, r12, r9
+    ldr r7, [sp, #SAVED11]
+    ldr lr, [r8, #24]
+    ldr r8, [r8, #28]
+    row lr, r6, r11, r12, r9, r10
+    row r8, r11, r12, r9, r10, r7   /* limbs 8-15: r4, r5, r6, r11, r12, r9, r10, r7 */
+
+    ldm sp, {r0-r3}
+    mov r8, #38
+    mov lr, #0
+    umaal r3, lr, r7, r8
+    split_top r7, r3, lr
+    fold_and_return r4, r5, r6, r11, r12, r9, r10
+end tnl_armv7em_mul
+
+/* Finishes a column of a square: out = 2 * sum + root^2 + carries. The doubling carries in C and
+ * the rest in r8. Odd columns have no square, and pass lr, which is zero. */
+.macro column out, sum, root
+    adcs \out, \sum, \sum
+    umaal \out, r8, \root, \root
+.endm
+
+/* r0-r7 = (r0-r7)^2, by columns. Each sums its products of different limbs once, with their carries
+ * in r9-r12, and then doubles the sum. */
+function tnl_armv7em_square
+    str lr, [sp, #RETURN]
+    mov lr, #0
+    umull r9, r8, r0, r0
+    str r9, [sp, #L0]
+
+    umull r9, r10, r0, r1
+    adds r9, r9, r9
+    umaal r9, r8, lr, lr
+    str r9, [sp, #L1]
+
+    umull r9, r12, lr, lr           /* clears both */
+    umaal r9, r10, r0, r2
+    column r9, r9, r1
+    str r9, [sp, #L2]
+
+    umull r9, r11, r0, r3
+    umaal r9, r10, r1, r2
+    column r9, r9, lr
+    str r9, [sp, #L3]
+
+    umaal r12, r11, r0, r4
+    umaal r12, r10, r1, r3
+    column r12, r12, r2
+    str r12, [sp, #L4]
+
+    umull r9, r12, r0, r5
+    umaal r9, r11, r1, r4
+    umaal r9, r10, r2, r3
+    column r9, r9, lr
+    str r9, [sp, #L5]
+
+    mov r9, #0
+    umaal r9, r12, r0, r6
+    umaal r9, r11, r1, r5
+    umaal r9, r10, r2, r4
+    column r9, r9, r3
+    str r9, [sp, #L6]
+
+    umull r0, r9, r0, r7            /* from here on, limbs stay in registers */
+    umaal r0, r12, r1, r6
+    umaal r0, r11, r2, r5
+    umaal r0, r10, r3, r4
+    column r0, r0, lr               /* 7 */
+
+    umaal r9, r12, r1, r7
+    umaal r9, r11, r2, r6
+    umaal r9, r10, r3, r5
+    column r1, r9, r4               /* 8 */
+
+    mov r9, lr
+    umaal r9, r12, r2, r7
+    umaal r9, r11, r3, r6
+    umaal r9, r10, r4, r5
+    column r2, r9, lr               /* 9 */
+
+    umaal r10, r12, r3, r7
+    umaal r10, r11, r4, r6
+    column r3, r10, r5              /* 10 */
+
+    umull r9, r10, lr, lr
+    umaal r9, r12, r4, r7
+    umaal r9, r11, r5, r6
+    column r9, r9, lr               /* 11 */
+
+    umaal r11, r12, r5, r7
+    column r11, r11, r6             /* 12 */
+
+    umaal r10, r12, r6, r7
+    column r10, r10, lr             /* 13 */
+    column r12, r12, r7             /* 14 */
+    adc r7, r8, #0                  /* 15 */
+
+    mov r4, r1
+    mov r5, r2
+    mov r8, #38
+    umaal r0, lr, r7, r8
+    split_top r7, r0, lr
+    ldm sp, {r0-r2}
+    fold_and_return r4, r5, r3, r9, r11, r10, r12
+end tnl_armv7em_square
+
+/* The standard convention around a kernel: *r0 = kernel(*r1). */
+.macro call_kernel kernel
+    sub sp, #KERNEL_FRAME
+    ldm r1, {r0-r7}
+    bl \kernel
+    ldr r8, [sp, #KERNEL_FRAME]
+    stm r8, {r0-r7}
+    add sp, #KERNEL_FRAME + 4
+    pop {r4-r11, pc}
+.endm
+
+function tnl_field_mul
+    push {r0, r4-r11, lr}
+    mov r8, r2
+    call_kernel tnl_armv7em_mul
+end tnl_field_mul
+
+function tnl_field_square
+    push {r0, r4-r11, lr}
+    call_kernel tnl_armv7em_square
+end tnl_field_square
+
+/* One pass, with the carry in r12 and lr = 1. The result is below 2^255 + 2^226. */
+function tnl_field_add
+    push {r4-r7, lr}
+    ldr r3, [r1, #28]
+    ldr r4, [r2, #28]
+    ldr r5, [r1, #0]
+    ldr r6, [r2, #0]
+    mov lr, #1
+    mov r12, #0
+    umaal r3, r12, r4, lr
+    split_top r7, r3, r12
+    umaal r5, r12, r6, lr
+    str r5, [r0, #0]
+    .irp at, 4, 12, 20
+    ldr r3, [r1, #\at]
+    ldr r4, [r1, #\at + 4]
+    ldr r5, [r2, #\at]
+    ldr r6, [r2, #\at + 4]
+    umaal r3, r12, r5, lr
+    umaal r4, r12, r6, lr
+    str r3, [r0, #\at]
+    str r4, [r0, #\at + 4]
+    .endr
+    join_top r7, r7, r12
+    str r7, [r0, #28]
+    pop {r4-r7, pc}
+end tnl_field_add
+
+function tnl_field_sub
+    push {r4-r8, lr}
+    ldm r1!, {r3-r6}
+    ldm r2!, {r7, r8, r12, lr}
+    subs r3, r3, r7
+    sbcs r4, r4, r8
+    sbcs r5, r5, r12
+    sbcs r6, r6, lr
+    ldr r7, [r1, #0]
+    ldr r8, [r1, #4]
+    ldr r12, [r2, #0]
+    ldr lr, [r2, #4]
+    sbcs r7, r7, r12
+    sbcs r8, r8, lr
+    ldrd r12, lr, [r1, #8]
+    ldrd r1, r2, [r2, #8]
+    sbcs r12, r12, r1
+    sbcs lr, lr, r2
+    repay_borrow r1, r3, r4, r5, r6, r7, r8, r12, lr, r3, r4, r5, r6
+    sbcs r1, r1, r1                 /* a second borrow leaves at least 2^256 - 38, */
+    and r1, r1, #38
+    subs r3, r3, r1                 /* so limb 0 can repay it alone */
+    stm r0, {r3-r8, r12, lr}
+    pop {r4-r8, pc}
+end tnl_field_sub
+
+/* One pass, with the carry in r3. That is below 2^23, and at most 2^17 after each limb, so the
+ * result is below 2^255 + 2^241. */
+function tnl_field_mul_small
+    push {r4-r6, lr}
+    ldr r4, [r1, #28]
+    umull r4, r3, r4, r2
+    split_top r6, r4, r3
+    add lr, r1, #28
+1:  ldm r1!, {r4}
+    movs r5, #0
+    umaal r5, r3, r4, r2
+    str r5, [r0], #4
+    cmp r1, lr
+    bne 1b
+    join_top r6, r6, r3
+    str r6, [r0]
+    pop {r4-r6, pc}
+end tnl_field_mul_small
+
+function tnl_field_swap
+    push {r4, r5, lr}
+    set_selector r2
+    add lr, r0, #32
+1:  ldr r2, [r0, #0]
+    ldr r3, [r0, #4]
+    ldr r4, [r1, #0]
+    ldr r5, [r1, #4]
+    sel r12, r4, r2
+    sel r4, r2, r4
+    sel r2, r5, r3
+    sel r5, r3, r5
+    str r2, [r0, #4]
+    str r12, [r0], #8
+    stm r1!, {r4, r5}
+    cmp r0, lr
+    bne 1b
+    pop {r4, r5, pc}
+end tnl_field_swap
