@@ -8,12 +8,30 @@
 
 #include <stdbool.h>
 
-#include "arch/backend.h"
+#include "curve/walk.h"
+#include "field/invert.h"
 
 typedef struct {
-    tnl_ladder ladder;
+    union {
+        struct {
+            tnl_walk walk;
+            tnl_ladder ladder;
+        } multiply;
+        struct {
+            tnl_field x, z;
+            tnl_invert_job invert;
+        } divide;
+    } as;
+    uint8_t phase;
 } tnl_x25519_job;
 
+static inline void tnl_x25519_clamp(uint8_t scalar[32])
+{
+    scalar[0] &= 0xf8;
+    scalar[31] = (scalar[31] & 0x7f) | 0x40;
+}
+
+/* Clamps the scalar and ignores bit 255 of u. */
 void tnl_x25519_start(tnl_x25519_job *job, const uint8_t scalar[32], const uint8_t u[32]);
 bool tnl_x25519_step(tnl_x25519_job *job);
 /* False if the result is zero. */

@@ -1,0 +1,40 @@
+/* Signed combs with four teeth (Hamburg, "Fast and compact elliptic-curve cryptography"), on the
+ * complete formulas of Hisil, Wong, Carter and Dawson, "Twisted Edwards curves revisited".
+ *
+ * Bit i of a scalar stands for +2^i if it is set and for -2^i if it is clear. With teeth s bits
+ * apart, entry n of the table for P is (2^3s +- 2^2s +- 2^s +- 1) * P, where bits 2, 1 and 0 of n
+ * give the signs in the same way. The other eight sums are the negatives of these. */
+#ifndef TNL_CURVE_COMB_H
+#define TNL_CURVE_COMB_H
+
+#include <stddef.h>
+
+#include "field/formula.h"
+
+enum { TNL_COMB_TEETH = 4, TNL_COMB_ENTRIES = 8, TNL_COMB_ENTRY_FIELDS = 3 };
+
+/* The slots that the formulas use. Between operations the sum is held as (E/G, H/F), so that each
+ * operation computes only the coordinates that it needs. */
+enum {
+    TNL_COMB_X,
+    TNL_COMB_G,
+    TNL_COMB_F,
+    TNL_COMB_H,
+    TNL_COMB_E,
+    TNL_COMB_PLUS,    /* An entry: (y + x)/2, */
+    TNL_COMB_MINUS,   /* (y - x)/2 */
+    TNL_COMB_PRODUCT, /* and d*x*y. */
+    TNL_COMB_SLOTS
+};
+
+extern const tnl_operation tnl_comb_double[];
+/* Adds the entry, or subtracts it if the flag is set. The entry is used up. */
+extern const tnl_operation tnl_comb_add[];
+/* Leaves the sum as a tnl_point in the first four slots. */
+extern const tnl_operation tnl_comb_extend[];
+
+/* Reads the teeth from the given bit upwards. The result is an entry's number, plus
+ * TNL_COMB_ENTRIES if that entry is to be subtracted. */
+uint32_t tnl_comb_digit(const uint8_t *scalar, size_t position, size_t spacing);
+
+#endif

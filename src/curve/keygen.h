@@ -1,0 +1,33 @@
+/* scalar * G in constant time, as a job in the manner of curve/x25519.h. */
+#ifndef TNL_CURVE_KEYGEN_H
+#define TNL_CURVE_KEYGEN_H
+
+#include <stdbool.h>
+
+#include "curve/comb.h"
+#include "field/invert.h"
+
+typedef struct {
+    uint8_t operations; /* done so far */
+    union {
+        struct {
+            tnl_field slot[TNL_COMB_SLOTS];
+            uint8_t scalar[32];
+        } comb;
+        struct {
+            tnl_field slot[4];
+            tnl_invert_job invert;
+        } divide;
+    } as;
+} tnl_keygen_job;
+
+/* The scalar is any 256-bit value, and counts mod l. For an X25519 key, clamp it first. */
+void tnl_keygen_start(tnl_keygen_job *job, const uint8_t scalar[32]);
+bool tnl_keygen_step(tnl_keygen_job *job);
+
+/* Call one of these, for the RFC 8032 encoding or for the Montgomery u. For the identity they
+ * write zeros and return false. */
+bool tnl_keygen_finish(uint8_t encoding[32], tnl_keygen_job *job);
+bool tnl_keygen_finish_u(uint8_t u[32], tnl_keygen_job *job);
+
+#endif

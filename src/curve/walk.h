@@ -1,0 +1,27 @@
+/* Walks the Montgomery ladder down a scalar, a unit of work at a time, in constant time. */
+#ifndef TNL_CURVE_WALK_H
+#define TNL_CURVE_WALK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "arch/backend.h"
+
+typedef struct {
+    uint8_t scalar[32];
+    uint16_t remaining; /* bits */
+    uint8_t swapped;    /* the last bit taken */
+} tnl_walk;
+
+/* The caller has set walk->scalar, and ladder->x1 to a value below 2^255: the u of a point P. */
+void tnl_walk_start(tnl_walk *walk, tnl_ladder *ladder, size_t bits);
+
+/* Once this returns true, (x2 : z2) is scalar * P and (x3 : z3) is (scalar + 1) * P. */
+bool tnl_walk_step(tnl_walk *walk, tnl_ladder *ladder);
+
+static inline uint32_t tnl_scalar_bit(const uint8_t *scalar, size_t position)
+{
+    return (uint32_t)(scalar[position / 8] >> (position % 8)) & 1;
+}
+
+#endif

@@ -1,0 +1,48 @@
+#include "curve/x25519.h"
+
+#include "base/bytes.h"
+#include "field/field.h"
+
+enum { MULTIPLYING, MULTIPLIED, INVERTING };
+
+void tnl_x25519_start(tnl_x25519_job *job, const uint8_t scalar[32], const uint8_t u[32])
+{
+    tnl_walk *walk = &job->as.multiply.walk;
+    tnl_ladder *ladder = &job->as.multiply.ladder;
+    tnl_copy(walk->scalar, scalar, sizeof walk->scalar);
+    tnl_x25519_clamp(walk->scalar);
+    tnl_field_load(&ladder->x1, u);
+    tnl_walk_start(walk, ladder, 255);
+    job->phase = MULTIPLYING;
+}
+
+bool tnl_x25519_step(tnl_x25519_job *job)
+{
+    tnl_ladder *ladder = &job->as.multiply.ladder;
+    if (job->phase == MULTIPLYING) {
+        if (tnl_walk_step(&job->as.multiply.walk, ladder)) {
+            job->phase = MULTIPLIED;
+        }
+        return false;
+    }
+    if (job->phase == MULTIPLIED) {
+        /* x and z lie over the scalar and x1, which are spent. */
+        tnl_copy(&job->as.divide.x, &ladder->x2, sizeof(tnl_field));
+        tnl_copy(&job->as.divide.z, &ladder->z2, sizeof(tnl_field));
+        tnl_invert_start(&job->as.divide.invert, &job->as.divide.z);
+        job->phase = INVERTING;
+        return false;
+    }
+    return tnl_invert_step(&job->as.divide.invert);
+}
+
+bool tnl_x25519_finish(uint8_t shared[32], tnl_x25519_job *job)
+{
+    tnl_field *x = &job->as.divide.x;
+    tnl_field *inverse = &job->as.divide.z;
+    tnl_invert_finish(inverse, &job->as.divide.invert);
+    tnl_field_mul(x, x, inverse);
+    tnl_field_store(shared, x);
+    tnl_wipe(job, sizeof *job);
+    return !tnl_is_zero(shared, 32);
+}
