@@ -7,20 +7,25 @@
 #include "curve/sum.h"
 #include "curve/x25519.h"
 
-#define JOB_SIZE(name)                                                                             \
+/* Some step functions are inline, and have no symbol of their own. */
+#define JOB(name)                                                                                  \
     int size_of_##name(void)                                                                       \
     {                                                                                              \
         return (int)sizeof(tnl_##name##_job);                                                      \
+    }                                                                                              \
+    int step_##name(tnl_##name##_job *job)                                                         \
+    {                                                                                              \
+        return tnl_##name##_step(job);                                                             \
     }
 
-JOB_SIZE(invert)
-JOB_SIZE(x25519)
-JOB_SIZE(keygen)
-JOB_SIZE(decode)
-JOB_SIZE(multiple)
-JOB_SIZE(multiple_vartime)
-JOB_SIZE(sum)
-JOB_SIZE(prepare)
+JOB(invert)
+JOB(x25519)
+JOB(keygen)
+JOB(decode)
+JOB(multiple)
+JOB(multiple_vartime)
+JOB(sum)
+JOB(prepare)
 
 /* A field operation whose operands are chosen from one array, so that they can alias. */
 void operate_in_place(int operation, tnl_field *slot, size_t out, size_t a, size_t b)
