@@ -95,6 +95,13 @@ def test_every_call_is_at_most_one_unit(target, case):
     assert len(jobs.new_job(target, STARTS[case][0])) <= 380
 
 
+def test_preparing_a_key_is_sliced_too(target):
+    table = junk(768)
+    results = calls(target, "prepare", "start", (table, encode(KEY)))
+    assert table == TABLE
+    assert max(result.cycles for result in results) <= UNIT[target]
+
+
 def test_scalar_is_at_most_one_unit(target):
     arguments = (junk(32), to_bytes(3**81, 17), *SECRETS[1:])
     result = jobs.harness(target).meter.call("tnl_scalar_for_ladder", *arguments)

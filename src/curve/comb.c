@@ -17,41 +17,49 @@ enum {
     PRODUCT = TNL_COMB_PRODUCT
 };
 
-#define TO_PROJECTIVE TNL_MUL(X, E, F), TNL_MUL(Z, F, G), TNL_MUL(Y, G, H)
-#define TO_EXTENDED TO_PROJECTIVE, TNL_MUL(T, E, H)
+/* These run in inner loops, so they call the back end directly and not through field/formula.h. */
 
-const tnl_operation tnl_comb_extend[] = {TO_EXTENDED, TNL_DONE};
+static void project(tnl_field *slot)
+{
+    tnl_field_mul(&slot[X], &slot[E], &slot[F]);
+    tnl_field_mul(&slot[Z], &slot[F], &slot[G]);
+    tnl_field_mul(&slot[Y], &slot[G], &slot[H]);
+}
 
-const tnl_operation tnl_comb_double[] = {
-    TO_PROJECTIVE,    /* T is not needed */
-    TNL_ADD(E, X, Y), /* X + Y */
-    TNL_SQUARE(E, E), /* (X + Y)^2 */
-    TNL_SQUARE(X, X), /* X^2 */
-    TNL_SQUARE(Y, Y), /* Y^2 */
-    TNL_SQUARE(Z, Z), /* Z^2 */
-    TNL_ADD(H, Y, X), /* H = Y^2 + X^2 */
-    TNL_SUB(G, Y, X), /* G = Y^2 - X^2 */
-    TNL_SUB(E, E, H), /* E = 2XY */
-    TNL_ADD(Z, Z, Z), /* 2Z^2 */
-    TNL_SUB(F, Z, G), /* F = 2Z^2 - G */
-    TNL_DONE,
-};
+void tnl_comb_extend(tnl_field slot[TNL_COMB_SLOTS])
+{
+    project(slot);
+    tnl_field_mul(&slot[T], &slot[E], &slot[H]);
+}
 
-const tnl_operation tnl_comb_add[] = {
-    TO_EXTENDED,
-    TNL_SWAP_IF_FLAG(PLUS, MINUS), /* negates the entry's x */
-    TNL_SUB(E, Y, X),
-    TNL_ADD(Y, Y, X),
-    TNL_MUL(MINUS, MINUS, E),
-    TNL_MUL(PLUS, PLUS, Y),
-    TNL_MUL(PRODUCT, PRODUCT, T),
-    TNL_SUB(E, PLUS, MINUS), /* E = Xy + Yx */
-    TNL_ADD(H, PLUS, MINUS), /* H = Yy + Xx */
-    TNL_ADD(G, Z, PRODUCT),  /* G = Z + dTxy */
-    TNL_SUB(F, Z, PRODUCT),  /* F = Z - dTxy */
-    TNL_SWAP_IF_FLAG(F, G),  /* negates the entry's dxy */
-    TNL_DONE,
-};
+void tnl_comb_double(tnl_field slot[TNL_COMB_SLOTS])
+{
+    project(slot);
+    tnl_field_add(&slot[E], &slot[X], &slot[Y]);
+    tnl_field_square(&slot[E], &slot[E]);
+    tnl_field_square(&slot[X], &slot[X]);
+    tnl_field_square(&slot[Y], &slot[Y]);
+    tnl_field_square(&slot[Z], &slot[Z]);
+    tnl_field_add(&slot[Z], &slot[Z], &slot[Z]);
+    tnl_field_add(&slot[H], &slot[Y], &slot[X]); /* Y^2 + X^2 */
+    tnl_field_sub(&slot[G], &slot[Y], &slot[X]); /* Y^2 - X^2 */
+    tnl_field_sub(&slot[E], &slot[E], &slot[H]); /* 2XY */
+    tnl_field_sub(&slot[F], &slot[Z], &slot[G]); /* 2Z^2 - G */
+}
+
+void tnl_comb_add(tnl_field slot[TNL_COMB_SLOTS])
+{
+    tnl_comb_extend(slot);
+    tnl_field_sub(&slot[E], &slot[Y], &slot[X]);
+    tnl_field_add(&slot[Y], &slot[Y], &slot[X]);
+    tnl_field_mul(&slot[MINUS], &slot[MINUS], &slot[E]);
+    tnl_field_mul(&slot[PLUS], &slot[PLUS], &slot[Y]);
+    tnl_field_mul(&slot[PRODUCT], &slot[PRODUCT], &slot[T]);
+    tnl_field_sub(&slot[E], &slot[PLUS], &slot[MINUS]); /* Xy + Yx */
+    tnl_field_add(&slot[H], &slot[PLUS], &slot[MINUS]); /* Yy + Xx */
+    tnl_field_add(&slot[G], &slot[Z], &slot[PRODUCT]);  /* Z + dTxy */
+    tnl_field_sub(&slot[F], &slot[Z], &slot[PRODUCT]);  /* Z - dTxy */
+}
 
 uint32_t tnl_comb_digit(const uint8_t *scalar, size_t position, size_t spacing)
 {

@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "field/formula.h"
+#include "arch/backend.h"
 
 enum { TNL_COMB_TEETH = 4, TNL_COMB_ENTRIES = 8, TNL_COMB_ENTRY_FIELDS = 3 };
 
@@ -27,11 +27,11 @@ enum {
     TNL_COMB_SLOTS
 };
 
-extern const tnl_operation tnl_comb_double[];
-/* Adds the entry, or subtracts it if the flag is set. The entry is used up. */
-extern const tnl_operation tnl_comb_add[];
+void tnl_comb_double(tnl_field slot[TNL_COMB_SLOTS]);
+/* Adds the entry, and uses it up. To subtract it, swap PLUS and MINUS before, and F and G after. */
+void tnl_comb_add(tnl_field slot[TNL_COMB_SLOTS]);
 /* Leaves the sum as a tnl_point in the first four slots. */
-extern const tnl_operation tnl_comb_extend[];
+void tnl_comb_extend(tnl_field slot[TNL_COMB_SLOTS]);
 
 /* Reads the teeth from the given bit upwards. The result is an entry's number, plus
  * TNL_COMB_ENTRIES if that entry is to be subtracted. */

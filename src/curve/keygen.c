@@ -4,11 +4,10 @@
 #include "base/secret.h"
 #include "curve/base_table.h"
 #include "field/field.h"
+#include "field/formula.h"
 
-/* A column is a doubling and then an addition from each comb. The first needs no doubling. */
-enum { COLUMN = 1 + TNL_BASE_COMBS, OPERATIONS = TNL_BASE_SPACING * COLUMN };
-
-enum { E = TNL_COMB_E, F = TNL_COMB_F, G = TNL_COMB_G, H = TNL_COMB_H, GAP = TNL_COMB_PLUS };
+enum { E = TNL_COMB_E, F = TNL_COMB_F, G = TNL_COMB_G, H = TNL_COMB_H };
+enum { PLUS = TNL_COMB_PLUS, MINUS, PRODUCT, GAP = PLUS };
 enum { X, Y, DENOMINATOR, U };
 
 static const tnl_operation affine_start[] = {TNL_SET(F, TNL_ONE), TNL_SET(G, TNL_ONE), TNL_DONE};
@@ -36,53 +35,59 @@ void tnl_keygen_start(tnl_keygen_job *job, const uint8_t scalar[32])
     tnl_copy(&slot[E], &tnl_base_start[0], sizeof *slot);
     tnl_copy(&slot[H], &tnl_base_start[1], sizeof *slot);
     tnl_formula_run(slot, affine_start, 0);
-    job->operations = 1;
+    job->columns = TNL_BASE_SPACING;
+    job->combs = 0;
 }
 
-/* Reads the whole table, whatever the digit. */
-static void look_up(tnl_field *entry, const tnl_base_limb *table, uint32_t digit)
+/* Reads one field of every entry, whatever the digit. */
+static void look_up(tnl_field *out, const tnl_base_limb *table, uint32_t digit)
 {
     uint32_t bit0 = tnl_mask(digit & 1);
     uint32_t bit1 = tnl_mask(digit >> 1 & 1);
     uint32_t bit2 = tnl_mask(digit >> 2 & 1);
-    for (size_t field = 0; field < TNL_COMB_ENTRY_FIELDS; field++) {
-        for (size_t i = 0; i < 8; i++, table++) {
-            const uint32_t *t = table->term;
-            uint32_t low = t[0] ^ (t[1] & bit0) ^ ((t[2] ^ (t[3] & bit0)) & bit1);
-            uint32_t high = t[4] ^ (t[5] & bit0) ^ ((t[6] ^ (t[7] & bit0)) & bit1);
-            entry[field].limb[i] = low ^ (high & bit2);
-        }
-    }
+    uint32_t *limb = out->limb;
+    do {
+        const uint32_t *t = table++->term;
+        uint32_t low = t[0] ^ (t[1] & bit0) ^ ((t[2] ^ (t[3] & bit0)) & bit1);
+        uint32_t high = t[4] ^ (t[5] & bit0) ^ ((t[6] ^ (t[7] & bit0)) & bit1);
+        *limb++ = low ^ (high & bit2);
+    } while (limb != out->limb + 8);
 }
 
-static void operate(tnl_keygen_job *job)
+/* A column takes one addition from each comb, and a doubling leads to the next. */
+static void add_or_double(tnl_keygen_job *job)
 {
     tnl_field *slot = job->as.comb.slot;
-    size_t position = TNL_BASE_SPACING - 1;
-    size_t comb = job->operations++;
-    for (; comb >= COLUMN; comb -= COLUMN) {
-        position--;
-    }
-    if (comb-- == 0) {
-        tnl_formula_run(slot, tnl_comb_double, 0);
+    size_t comb = job->combs;
+    if (comb == TNL_BASE_COMBS) {
+        job->combs = 0;
+        tnl_comb_double(slot);
         return;
     }
-    position += comb * TNL_COMB_TEETH * TNL_BASE_SPACING;
+    size_t position = comb * TNL_COMB_TEETH * TNL_BASE_SPACING + job->columns - 1;
+    if (++job->combs == TNL_BASE_COMBS) {
+        job->columns--;
+    }
     uint32_t digit = tnl_comb_digit(job->as.comb.scalar, position, TNL_BASE_SPACING);
-    look_up(&slot[TNL_COMB_PLUS], tnl_base_table[comb], digit);
-    tnl_formula_run(slot, tnl_comb_add, digit / TNL_COMB_ENTRIES);
+    look_up(&slot[PLUS], tnl_base_table[comb], digit);
+    look_up(&slot[MINUS], &tnl_base_table[comb][8], digit);
+    look_up(&slot[PRODUCT], &tnl_base_table[comb][16], digit);
+    tnl_field_swap(&slot[PLUS], &slot[MINUS], digit / TNL_COMB_ENTRIES);
+    tnl_comb_add(slot);
+    tnl_field_swap(&slot[F], &slot[G], digit / TNL_COMB_ENTRIES);
 }
 
 bool tnl_keygen_step(tnl_keygen_job *job)
 {
-    if (job->operations < OPERATIONS) {
-        do {
-            operate(job);
-        } while (job->operations % 2 != 0);
+    if (job->columns != 0) {
+        add_or_double(job);
+        if (job->columns != 0) {
+            add_or_double(job);
+        }
         return false;
     }
-    if (job->operations == OPERATIONS) {
-        job->operations++;
+    if (job->combs != 0) {
+        job->combs = 0;
         tnl_formula_run(job->as.comb.slot, common_denominator, 0);
         tnl_invert_start(&job->as.divide.invert, &job->as.divide.slot[DENOMINATOR]);
         return false;

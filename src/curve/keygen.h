@@ -8,7 +8,8 @@
 #include "field/invert.h"
 
 typedef struct {
-    uint8_t operations; /* done so far */
+    uint8_t columns; /* still to add */
+    uint8_t combs;   /* added in this column */
     union {
         struct {
             tnl_field slot[TNL_COMB_SLOTS];

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "field/field.h"
+#include "field/formula.h"
 
 /* The ladder lies over the first five slots. S = (1/W, Y). */
 enum { X1, X2, Z2, X3, Z3, T0, T1, T2, Y = TNL_COMB_SLOTS, W };
@@ -69,7 +70,7 @@ void tnl_multiple_start_bits(tnl_multiple_job *job, const uint8_t *t, size_t bit
 
 static void hand_over(tnl_point *out, tnl_multiple_job *job)
 {
-    tnl_formula_run(job->as.slot, tnl_comb_extend, 0);
+    tnl_comb_extend(job->as.slot);
     tnl_copy(out, job->as.slot, sizeof *out);
     tnl_wipe(job, sizeof *job);
 }
@@ -102,14 +103,18 @@ bool tnl_multiple_vartime_step(tnl_multiple_vartime_job *job)
     tnl_field *slot = job->as.slot;
     uint32_t digit = tnl_comb_digit(job->walk.scalar, job->walk.remaining, TNL_MULTIPLE_SPACING);
     const uint8_t *entry = job->table + digit % TNL_COMB_ENTRIES * TNL_COMB_ENTRY_FIELDS * 32;
-    for (size_t i = 0; i < TNL_COMB_ENTRY_FIELDS; i++) {
-        tnl_field_load(&slot[TNL_COMB_PLUS + i], &entry[32 * i]);
+    bool subtract = digit >= TNL_COMB_ENTRIES;
+    tnl_field_load(&slot[TNL_COMB_PLUS], &entry[subtract ? 32 : 0]);
+    tnl_field_load(&slot[TNL_COMB_MINUS], &entry[subtract ? 0 : 32]);
+    tnl_field_load(&slot[TNL_COMB_PRODUCT], &entry[64]);
+    tnl_comb_add(slot);
+    if (subtract) {
+        tnl_field_swap(&slot[F], &slot[G], 1);
     }
-    tnl_formula_run(slot, tnl_comb_add, digit / TNL_COMB_ENTRIES);
     if (--job->walk.remaining == 0) {
         return true;
     }
-    tnl_formula_run(slot, tnl_comb_double, 0);
+    tnl_comb_double(slot);
     return false;
 }
 
@@ -118,7 +123,7 @@ void tnl_multiple_vartime_finish(tnl_point *out, tnl_multiple_vartime_job *job)
     if (job->table == NULL) {
         tnl_formula_run(job->as.slot, recover, 0);
     } else if (job->walk.scalar[0] % 2 == 0) {
-        tnl_formula_run(job->as.slot, tnl_comb_extend, 0);
+        tnl_comb_extend(job->as.slot);
         tnl_formula_run(job->as.slot, subtract_key, 0);
     }
     hand_over(out, job);
