@@ -42,7 +42,7 @@ def test_rfc_7748_exchange(core):
 
 @pytest.mark.vectors
 def test_rfc_7748_iterations(core, target, request):
-    """A million iterations take over a minute, so only `make vectors` runs them, on the host."""
+    """A million iterations are slow, so only `make vectors` runs them, on the host."""
     most = 1 if target in ARM_CORES else 1000
     if target == "host" and request.config.getoption("markexpr") == "vectors":
         most = float("inf")
