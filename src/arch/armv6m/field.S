@@ -1,7 +1,8 @@
 /* GF(2^255 - 19) on ARMv6-M.
  *
  * The tnl_armv6m_ functions are for ladder.S. They take the arguments of their tnl_field_
- * namesakes, and save no register. */
+ * namesakes, and save no register. Partial products stay behind on the stack, to a depth of 200
+ * bytes below a tnl_field_ function and 240 below tnl_ladder_step, for the caller to wipe. */
 #include "function.inc"
 #include "multiply.inc"
 
@@ -50,8 +51,8 @@
  *
  * Carries run through the middle three terms, which gives R1, R2 and R3. None goes negative for
  * want of the last term, as c = 1 implies H > 0. Since X^2 = 38, the result is
- * L0 + 38 (R2 + c) + (R1 + 38 R3) X. Its upper half comes first, so that what exceeds 2^255 can join
- * the lower half. It ends below 2^255 + 2^134. */
+ * L0 + 38 (R2 + c) + (R1 + 38 R3) X. Its upper half comes first, so that what exceeds 2^255 can
+ * join the lower half. It ends below 2^255 + 2^134. */
 function reduce_product
     park    r4, r5, r6, r7          /* H1 */
     add     r4, sp, #LOW + 16
@@ -254,7 +255,7 @@ end_function tnl_armv6m_square
     \next   r7, r3
 .endm
 
-/* Adds or subtracts 19 r0 to what combine left, and stores it at r12. Clobbers r0-r7. 29 cycles. */
+/* Adds or subtracts 19 r0 to what combine left, and stores it at r12. Clobbers r0-r7. 28 cycles. */
 .macro correct first, next
     movs    r1, #19
     muls    r0, r1

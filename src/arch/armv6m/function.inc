@@ -1,8 +1,8 @@
 /* What every ARMv6-M source shares.
  *
- * Cycle counts are modelled, for a Cortex-M0+ with the single-cycle multiplier. No code here touches
- * r9 or keeps data below sp. The carry flag survives mov, movs, muls, uxth, eors, loads, stores and
- * an add that names sp or a high register; the chains of adcs and sbcs rely on that. */
+ * Cycle counts are modelled, for a Cortex-M0+ with the single-cycle multiplier. No code here
+ * touches r9 or keeps data below sp. The carry flag survives mov, movs, muls, uxth, eors, loads,
+ * stores and add (unlike adds); the chains of adcs and sbcs rely on that. */
     .syntax unified
     .arch armv6s-m
     .thumb

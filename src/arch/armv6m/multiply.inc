@@ -96,7 +96,7 @@
 
 /* (r4, r5, r6, r7) = (r0, r1)^2. Clobbers r0-r3. 44 cycles.
  *
- * As mul64. Odd products are doubled by shifting them 17 bits, and even ones by adding them twice. */
+ * As mul64. Odd products are doubled by a shift of 17 bits, and even ones are added twice. */
 .macro square64
     uxth    r2, r1                  /* a2 */
     lsrs    r7, r1, #16             /* a3 */
@@ -240,7 +240,7 @@
     sbcs    r7, r2
 .endm
 
-/* After mul128 or square128: puts the whole product in the 32 bytes at sp. Clobbers r2. 8 cycles. */
+/* After mul128 or square128: completes the 32-byte product at sp. Clobbers r2. 8 cycles. */
 .macro store_product
     add     r2, sp, #8
     stm     r2!, {r0, r1, r4-r7}
