@@ -18,6 +18,12 @@ void tnl_wipe(void *memory, size_t size);
 bool tnl_equal(const uint8_t *a, const uint8_t *b, size_t size);
 bool tnl_is_zero(const uint8_t *bytes, size_t size);
 
+/* The first address in memory that suits a pointer or a 32-bit word. */
+static inline void *tnl_align(void *memory)
+{
+    return (uint8_t *)memory + (0 - (uintptr_t)memory) % sizeof(void *);
+}
+
 /* Little-endian integers of up to four bytes. */
 uint32_t tnl_load(const uint8_t *bytes, size_t size);
 void tnl_store(uint8_t *bytes, uint32_t value, size_t size);

@@ -1,0 +1,145 @@
+#include "symmetric/strobe.h"
+
+#include "arch/backend.h"
+#include "base/bytes.h"
+
+TNL_STATIC_ASSERT(lanes_follow_head, offsetof(tnl_strobe_xoodoo, lanes) == sizeof(tnl_strobe));
+
+enum { CAPACITY = 32, PADDING = 2 };
+
+static uint8_t *lanes(tnl_strobe *strobe)
+{
+    return (uint8_t *)(strobe + 1);
+}
+
+static void permute(tnl_strobe *strobe)
+{
+    strobe->position = 0;
+    strobe->position_begin = 0;
+    strobe->permute((uint32_t *)(strobe + 1));
+}
+
+static void pad_and_permute(tnl_strobe *strobe)
+{
+    uint8_t *state = lanes(strobe);
+    state[strobe->position] ^= strobe->position_begin;
+    state[strobe->position + 1] ^= 0x04;
+    state[strobe->rate + 1] ^= 0x80;
+    permute(strobe);
+}
+
+static void absorb_byte(tnl_strobe *strobe, unsigned byte)
+{
+    lanes(strobe)[strobe->position++] ^= (uint8_t)byte;
+    if (strobe->position == strobe->rate) {
+        pad_and_permute(strobe);
+    }
+}
+
+static void begin(tnl_strobe *strobe, unsigned operation)
+{
+    if (operation & TNL_STROBE_MORE) {
+        return;
+    }
+    if (operation & TNL_STROBE_T) {
+        if (strobe->role == 0) {
+            strobe->role = (uint8_t)(operation & (TNL_STROBE_T | TNL_STROBE_I));
+        }
+        operation ^= strobe->role & TNL_STROBE_I;
+    }
+    unsigned previous = strobe->position_begin;
+    strobe->position_begin = (uint8_t)(strobe->position + 1);
+    absorb_byte(strobe, previous);
+    absorb_byte(strobe, operation);
+    if ((operation & TNL_STROBE_C) && strobe->position != 0) {
+        pad_and_permute(strobe);
+    }
+}
+
+/* Runs one operation on in. Where out is not NULL, it is in itself. */
+static void operate(tnl_strobe *strobe, unsigned operation, uint8_t *out, const uint8_t *in,
+                    size_t size)
+{
+    begin(strobe, operation);
+    /* A cipher operation that is no sending leaves its input in the state. */
+    bool overwrite =
+        (operation & TNL_STROBE_C) && (operation & (TNL_STROBE_I | TNL_STROBE_T)) != TNL_STROBE_T;
+    while (size > 0) {
+        uint8_t *state = lanes(strobe) + strobe->position;
+        size_t count = (size_t)(strobe->rate - strobe->position);
+        if (count > size) {
+            count = size;
+        }
+        size -= count;
+        strobe->position = (uint8_t)(strobe->position + count);
+        const uint8_t *end = in + count;
+        if (out == NULL && overwrite) {
+            tnl_copy(state, in, count);
+            in = end;
+        } else if (out == NULL) {
+            do {
+                *state++ ^= *in++;
+            } while (in != end);
+        } else if (overwrite) {
+            do {
+                uint8_t byte = *out;
+                *out++ = byte ^ *state;
+                *state++ = byte;
+            } while (out != end);
+            in = end;
+        } else {
+            do {
+                *state ^= *out;
+                *out++ = *state++;
+            } while (out != end);
+            in = end;
+        }
+        if (strobe->position == strobe->rate) {
+            pad_and_permute(strobe);
+        }
+    }
+}
+
+void tnl_strobe_absorb(tnl_strobe *strobe, unsigned operation, const uint8_t *data, size_t size)
+{
+    operate(strobe, operation, NULL, data, size);
+}
+
+void tnl_strobe_transform(tnl_strobe *strobe, unsigned operation, uint8_t *data, size_t size)
+{
+    operate(strobe, operation, data, data, size);
+}
+
+void tnl_strobe_squeeze(tnl_strobe *strobe, unsigned operation, uint8_t *out, size_t size)
+{
+    tnl_wipe(out, size);
+    operate(strobe, operation, out, out, size);
+}
+
+void tnl_strobe_init(tnl_strobe *strobe, void (*permutation)(uint32_t *), size_t lanes_size,
+                     const char *name)
+{
+    /* cSHAKE's prefix. Its second byte is the block size. */
+    static const uint8_t domain[18] = {1,   0,   1,   0,   1,   96,  'S', 'T', 'R',
+                                       'O', 'B', 'E', 'v', '1', '.', '0', '.', '2'};
+    uint8_t block_size = (uint8_t)(lanes_size - CAPACITY);
+    tnl_wipe(strobe, sizeof *strobe + lanes_size);
+    strobe->permute = permutation;
+    strobe->rate = (uint8_t)(block_size - PADDING);
+    lanes(strobe)[1] = block_size;
+    for (size_t i = 0; i < sizeof domain; i++) {
+        lanes(strobe)[strobe->position++] ^= domain[i];
+        if (strobe->position == block_size || i + 1 == sizeof domain) {
+            permute(strobe);
+        }
+    }
+    begin(strobe, TNL_STROBE_META | TNL_STROBE_AD);
+    while (*name != '\0') {
+        absorb_byte(strobe, (uint8_t)*name++);
+    }
+}
+
+void tnl_strobe_xoodoo_init(tnl_strobe_xoodoo *strobe, const char *name)
+{
+    tnl_strobe_init(&strobe->head, tnl_xoodoo, sizeof strobe->lanes, name);
+}
