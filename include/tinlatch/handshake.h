@@ -42,7 +42,8 @@ tnl_status tnl_handshake_work(tnl_handshake *handshake, unsigned budget);
 
 /* Begins our next message, which work then builds in buffer. Both buffer and payload must stay in
  * place until tnl_handshake_result gives the message. TNL_ERR_SIZE if it would not fit, or if this
- * message cannot carry a payload. */
+ * message cannot carry a payload. Julia's last two can. The initiator's is early data: its forward
+ * secrecy is weak, and a responder that was not pinned reads it before being authorized. */
 tnl_status tnl_handshake_write(tnl_handshake *handshake, uint8_t *buffer, size_t capacity,
                                const uint8_t *payload, size_t payload_size);
 

@@ -13,12 +13,12 @@ typedef struct tnl_suite tnl_suite;
 
 /* Julia Key Agreement, protocol P04: the default. Its security is conjectured, not proven. */
 extern const tnl_suite tnl_suite_julia;
-#define TNL_JULIA_WORKSPACE 800
+#define TNL_JULIA_WORKSPACE (632 + 25 * sizeof(void *))
 #define TNL_JULIA_PACKET 88
 
 /* Protocol P06: one multiplication online, for a party that knows its peer beforehand. */
 extern const tnl_suite tnl_suite_julia1;
-#define TNL_JULIA1_WORKSPACE 928
+#define TNL_JULIA1_WORKSPACE (TNL_JULIA_WORKSPACE + 368)
 #define TNL_JULIA1_PACKET 88
 
 #ifdef __cplusplus

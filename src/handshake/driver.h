@@ -1,0 +1,100 @@
+/* The step driver: a handshake is a const table of steps for each role, and this runs it. */
+#ifndef TNL_HANDSHAKE_DRIVER_H
+#define TNL_HANDSHAKE_DRIVER_H
+
+#include "symmetric/cipher.h"
+#include "tinlatch/handshake.h"
+
+/* One call of a step does at most one unit of work. It returns a failure, or:
+ *   TNL_AGAIN       to be called again, with slice one higher;
+ *   TNL_NEXT_PHASE  to be called again, with phase one higher and slice 0;
+ *   TNL_OK          when it is finished. */
+typedef tnl_status (*tnl_step)(tnl_handshake *handshake);
+enum { TNL_NEXT_PHASE = 16 };
+
+struct tnl_suite {
+    const char *name;
+    const tnl_step *steps[2]; /* the initiator's, then the responder's */
+    /* Whether the configuration has the keys that this suite needs. */
+    bool (*accepts)(const tnl_config *config);
+    const tnl_cipher *cipher;
+    uint16_t workspace; /* TNL_NAME_WORKSPACE: the suite's state, then room for a peer's key */
+    uint16_t packet;    /* TNL_NAME_PACKET */
+    uint16_t key_size;  /* of a public key */
+    /* A channel needs an even number from 4 to 8, with the initiator first; the last two must take
+     * payloads; and a first reply must be no longer than the first message. */
+    uint8_t messages;
+};
+
+/* The first member of each suite's state. */
+struct tnl_handshake {
+    uint8_t next; /* TNL_NEXT_... */
+    uint8_t phase;
+    int8_t error;
+    bool takes_payload; /* about the message to be written, as is overhead */
+    uint16_t overhead;
+    uint16_t slice;
+    const tnl_config *config;
+    const tnl_step *step;
+
+    uint8_t *message; /* being read or written */
+    size_t message_size;
+    const uint8_t *payload; /* to be written */
+    size_t payload_size;
+    const uint8_t *result; /* for tnl_handshake_result, and tnl_handshake_peer during a look-up */
+    size_t result_size;
+
+    const tnl_peer *candidates; /* who may still be the peer */
+    size_t candidate_count;
+    const tnl_peer *peer;  /* known or expected; proven only once a tag has been checked */
+    const tnl_peer *bound; /* the peer for which the precomputation holds */
+    bool fixed_peer;       /* no one but peer will do */
+    const uint8_t *refreshed_binding; /* the prologue of a refresh; otherwise NULL */
+
+    const tnl_keys *keys; /* set by the last step */
+    uint32_t attempt;
+    const uint8_t *injected_ephemeral;
+};
+
+/* Whether the configuration will do for a handshake. */
+bool tnl_handshake_accepts(const tnl_config *config);
+
+/* Erases the suite's state, and goes to the first step of a new attempt. */
+void tnl_handshake_reset(tnl_handshake *handshake, const tnl_config *config, uint32_t attempt);
+
+/* Runs steps while there is work and *budget lasts. */
+void tnl_handshake_run(tnl_handshake *handshake, unsigned *budget);
+
+/* Admits this peer alone, and makes the handshake a refresh unless binding is NULL. Call it just
+ * before the first read or write. */
+void tnl_handshake_expect(tnl_handshake *handshake, const tnl_peer *peer, const uint8_t *binding);
+
+/* For vector tests: fixes the ephemeral secret. Call it before any work. */
+static inline void tnl_handshake_inject_ephemeral(tnl_handshake *handshake, const uint8_t *secret)
+{
+    handshake->injected_ephemeral = secret;
+}
+
+static inline bool tnl_is_initiator(const tnl_config *config)
+{
+    return config->role == TNL_INITIATOR;
+}
+
+/* The rest is for steps. */
+
+/* Steps that hand over to the caller. */
+tnl_status tnl_await_read(tnl_handshake *handshake);
+tnl_status tnl_await_authorization(tnl_handshake *handshake);
+
+/* Ends a phase by asking the caller for a buffer: the message is overhead bytes and its payload. */
+tnl_status tnl_await_write(tnl_handshake *handshake, size_t overhead, bool takes_payload);
+
+/* Ends a step by asking the application for candidates, if it has opted for that. */
+tnl_status tnl_await_lookup(tnl_handshake *handshake, const uint8_t *id);
+
+/* Fresh randomness, the role, the boot counter and the attempt: hash it with the static secret to
+ * make an ephemeral. False if the source fails or repeats itself. */
+#define TNL_SEED_SIZE 41
+bool tnl_draw_seed(const tnl_handshake *handshake, uint8_t seed[TNL_SEED_SIZE]);
+
+#endif

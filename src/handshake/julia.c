@@ -1,0 +1,284 @@
+/* Lundberg and Feljan, "Julia: Fast and Secure Key Agreement for IoT Devices": protocols P04 and
+ * P06. This file has their arithmetic and, at its end, their listings. */
+#include "base/bytes.h"
+#include "base/secret.h"
+#include "curve/scalar.h"
+#include "handshake/julia_state.h"
+
+enum { POINT = TNL_JULIA_POINT_SIZE };
+
+/* P06 keeps its precomputed term while other jobs come and go. */
+typedef struct {
+    tnl_julia julia;
+    union {
+        tnl_multiple_job job;
+        tnl_point point;
+    } peer_term;
+} julia1_state;
+
+TNL_STATIC_ASSERT(julia_fits, sizeof(tnl_julia) + POINT <= TNL_JULIA_WORKSPACE);
+TNL_STATIC_ASSERT(julia1_fits, sizeof(julia1_state) + POINT <= TNL_JULIA1_WORKSPACE);
+
+static tnl_status until(bool finished)
+{
+    return finished ? TNL_NEXT_PHASE : TNL_AGAIN;
+}
+
+static const uint8_t *prepared_key(const tnl_julia *julia)
+{
+    const uint8_t *prepared = julia->driver.peer->prepared;
+    return prepared != NULL ? prepared : julia->peer_prepared;
+}
+
+static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    tnl_strobe *strobe = &julia->job.hash.strobe.head;
+    const uint8_t *static_secret = handshake->config->secret_key;
+    if (handshake->phase == 0) {
+        tnl_strobe_xoodoo_init(&julia->job.hash.strobe, "tnl1 e");
+        tnl_strobe_absorb(strobe, TNL_STROBE_KEY, static_secret, 32);
+        return tnl_is_zero(static_secret, 32) ? TNL_ERR_KEY : TNL_NEXT_PHASE;
+    }
+    uint8_t seed[TNL_SEED_SIZE];
+    bool drawn = tnl_draw_seed(handshake, seed);
+    tnl_strobe_absorb(strobe, TNL_STROBE_AD, seed, sizeof seed);
+    tnl_strobe_squeeze(strobe, TNL_STROBE_PRF, julia->secret, 32);
+    tnl_wipe(seed, sizeof seed);
+    tnl_wipe(&julia->job.hash, sizeof julia->job.hash);
+    if (handshake->injected_ephemeral != NULL) {
+        tnl_copy(julia->secret, handshake->injected_ephemeral, 32);
+    }
+    return drawn ? TNL_OK : TNL_ERR_RANDOM;
+}
+
+static tnl_status make_ephemeral(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    switch (handshake->phase) {
+    case 0:
+        tnl_keygen_start(&julia->job.keygen, julia->secret);
+        return TNL_NEXT_PHASE;
+    case 1:
+        return until(tnl_keygen_step(&julia->job.keygen));
+    default:
+        return tnl_keygen_finish(julia->ephemeral, &julia->job.keygen) ? TNL_OK : TNL_ERR_RANDOM;
+    }
+}
+
+static tnl_status check_peer_key(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    if (!tnl_julia_peer_is_new(handshake)) {
+        return TNL_OK;
+    }
+    switch (handshake->phase) {
+    case 0:
+        if (tnl_equal(handshake->peer->public_key, handshake->config->public_key, POINT)) {
+            return TNL_ERR_POINT; /* a reflection */
+        }
+        if (handshake->peer->prepared != NULL) {
+            return TNL_OK;
+        }
+        tnl_decode_start(&julia->job.decode, handshake->peer->public_key);
+        return TNL_NEXT_PHASE;
+    case 1:
+        return until(tnl_decode_step(&julia->job.decode));
+    default:
+        return tnl_decode_finish(julia->peer_prepared, &julia->job.decode) ? TNL_OK : TNL_ERR_POINT;
+    }
+}
+
+static tnl_status remember_peer(tnl_handshake *handshake)
+{
+    handshake->bound = handshake->peer;
+    return TNL_OK;
+}
+
+/* P04. The peer's value is latched, so t is no secret any more. */
+static tnl_status multiply_peer_key(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    tnl_multiple_vartime_job *job = &julia->job.multiple_vartime;
+    if (handshake->phase == 0) {
+        unsigned carry = 0;
+        for (size_t i = 0; i < TNL_JULIA_T_SIZE; i++) {
+            carry += (unsigned)julia->factor[i] + julia->own_t[i];
+            julia->factor[i] = (uint8_t)carry;
+            carry >>= 8;
+        }
+        julia->factor[TNL_JULIA_T_SIZE] = (uint8_t)carry;
+        tnl_declassify(julia->factor, sizeof julia->factor);
+        tnl_multiple_vartime_start(job, julia->factor, handshake->peer->public_key,
+                                   prepared_key(julia), handshake->peer->table);
+        return TNL_NEXT_PHASE;
+    }
+    if (handshake->phase == 1) {
+        return until(tnl_multiple_vartime_step(job));
+    }
+    tnl_point peer_term;
+    tnl_multiple_vartime_finish(&peer_term, job);
+    tnl_sum_start(&julia->job.sum, &peer_term, handshake->message);
+    return TNL_OK;
+}
+
+/* P06. Whoever learns this t or its product before the peer's value is latched can pose as the
+ * peer, so this runs in constant time. */
+static tnl_status premultiply_peer_key(tnl_handshake *handshake)
+{
+    julia1_state *state = (julia1_state *)handshake;
+    tnl_julia *julia = &state->julia;
+    if (!tnl_julia_peer_is_new(handshake)) {
+        return TNL_OK;
+    }
+    if (handshake->phase == 0) {
+        tnl_multiple_start(&state->peer_term.job, julia->own_t, handshake->peer->public_key,
+                           prepared_key(julia));
+        return tnl_is_zero(julia->own_t, sizeof julia->own_t) ? TNL_ERR_POINT : TNL_NEXT_PHASE;
+    }
+    if (handshake->phase == 1) {
+        return until(tnl_multiple_step(&state->peer_term.job));
+    }
+    tnl_point product;
+    tnl_multiple_finish(&product, &state->peer_term.job);
+    tnl_copy(&state->peer_term.point, &product, sizeof product);
+    tnl_wipe(&product, sizeof product);
+    return TNL_OK;
+}
+
+static tnl_status recall_product(tnl_handshake *handshake)
+{
+    julia1_state *state = (julia1_state *)handshake;
+    tnl_sum_start(&state->julia.job.sum, &state->peer_term.point, handshake->message);
+    tnl_wipe(&state->peer_term, sizeof state->peer_term);
+    return TNL_OK;
+}
+
+/* Finishes the sum that the step before began, and hands it to the ladder. */
+static tnl_status add_peer_ephemeral(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    if (handshake->phase == 0) {
+        return until(tnl_sum_step(&julia->job.sum));
+    }
+    uint8_t value[32];
+    bool valid;
+    if (handshake->phase == 1) {
+        valid = !tnl_is_zero(julia->factor, sizeof julia->factor) &&
+                tnl_scalar_for_ladder(value, julia->factor, handshake->config->secret_key,
+                                      julia->secret);
+        tnl_copy(julia->secret, value, sizeof value);
+    } else {
+        valid = tnl_sum_finish(value, &julia->job.sum);
+        tnl_x25519_start(&julia->job.x25519, julia->secret, value);
+    }
+    tnl_wipe(value, sizeof value);
+    if (!valid) {
+        return TNL_ERR_POINT;
+    }
+    return handshake->phase == 1 ? TNL_NEXT_PHASE : TNL_OK;
+}
+
+static tnl_status multiply_by_secret(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    if (handshake->phase == 0) {
+        return until(tnl_x25519_step(&julia->job.x25519));
+    }
+    return tnl_x25519_finish(julia->secret, &julia->job.x25519) ? TNL_OK : TNL_ERR_POINT;
+}
+
+/* clang-format off */
+
+/* Each runs as soon as the peer is known: before the handshake if it is pinned alone. */
+#define P04_PEER_STEPS check_peer_key, tnl_julia_bind_static_keys, remember_peer
+#define P06_PEER_STEPS check_peer_key, tnl_julia_bind_static_keys, premultiply_peer_key, remember_peer
+
+/* The two protocols differ only in when, and by what, the peer's key is multiplied. */
+#define INITIATOR_STEPS(peer_steps, peer_term)                                                     \
+    derive_ephemeral_secret,                                                                       \
+    make_ephemeral,              /* E1 = e1*G */                                                   \
+    tnl_julia_commit,            /* h1 */                                                          \
+    peer_steps,                  /* t1 */                                                          \
+    tnl_julia_send_commitment,   /* -> h1 */                                                       \
+    tnl_await_read,                                                                                \
+    tnl_julia_read_ephemeral,    /* <- E2 */                                                       \
+    peer_steps,                                                                                    \
+    tnl_julia_bind_ephemerals,   /* t2 */                                                          \
+    peer_term,                   /* t*S2, or t1*S2 */                                              \
+    add_peer_ephemeral,          /* + E2 */                                                        \
+    multiply_by_secret,          /* D */                                                           \
+    tnl_julia_send_opening,      /* -> E1, who */                                                  \
+    tnl_julia_mix_secret,                                                                          \
+    tnl_julia_seal_payload,      /*    app1, tag */                                                \
+    tnl_await_read,                                                                                \
+    tnl_julia_open_payload,      /* <- tag */                                                      \
+    tnl_await_authorization,                                                                       \
+    tnl_julia_split
+
+#define RESPONDER_STEPS(peer_steps, peer_term)                                                     \
+    derive_ephemeral_secret,                                                                       \
+    make_ephemeral,              /* E2 = e2*G */                                                   \
+    peer_steps,                  /* t2 */                                                          \
+    tnl_await_read,                                                                                \
+    tnl_julia_read_commitment,   /* <- h1 */                                                       \
+    tnl_julia_send_ephemeral,    /* -> E2 */                                                       \
+    tnl_await_read,                                                                                \
+    tnl_julia_read_opening,      /* <- E1, who */                                                  \
+    tnl_julia_find_initiator,    /* the S1 for which h1 is right */                                \
+    peer_steps,                                                                                    \
+    tnl_julia_bind_ephemerals,   /* t1 */                                                          \
+    peer_term,                   /* t*S1, or t2*S1 */                                              \
+    add_peer_ephemeral,          /* + E1 */                                                        \
+    multiply_by_secret,          /* D */                                                           \
+    tnl_julia_mix_secret,                                                                          \
+    tnl_julia_open_payload,      /*    app1, tag */                                                \
+    tnl_await_authorization,                                                                       \
+    tnl_julia_send_confirmation,                                                                   \
+    tnl_julia_seal_payload,      /* -> tag */                                                      \
+    tnl_julia_split
+
+/* clang-format on */
+
+static const tnl_step p04_initiator[] = {INITIATOR_STEPS(P04_PEER_STEPS, multiply_peer_key)};
+static const tnl_step p04_responder[] = {RESPONDER_STEPS(P04_PEER_STEPS, multiply_peer_key)};
+static const tnl_step p06_initiator[] = {INITIATOR_STEPS(P06_PEER_STEPS, recall_product)};
+static const tnl_step p06_responder[] = {RESPONDER_STEPS(P06_PEER_STEPS, recall_product)};
+
+static bool accepts(const tnl_config *config)
+{
+    if (config->secret_key == NULL || config->public_key == NULL) {
+        return false;
+    }
+    if (!tnl_is_initiator(config)) {
+        return config->peer_count > 0 || config->lookup || config->authorize;
+    }
+    /* Early data must not go to a responder whom nobody has yet agreed to. */
+    return config->peer_count == 1 ||
+           (config->peer_count == 0 && config->authorize && !config->early_data);
+}
+
+static const char p04_name[] = "tnl1 julia";
+static const char p06_name[] = "tnl1 julia1";
+
+const tnl_suite tnl_suite_julia = {
+    .name = p04_name,
+    .steps = {p04_initiator, p04_responder},
+    .accepts = accepts,
+    .cipher = &tnl_cipher_xoodoo,
+    .workspace = TNL_JULIA_WORKSPACE,
+    .packet = TNL_JULIA_PACKET,
+    .key_size = POINT,
+    .messages = 4,
+};
+
+const tnl_suite tnl_suite_julia1 = {
+    .name = p06_name,
+    .steps = {p06_initiator, p06_responder},
+    .accepts = accepts,
+    .cipher = &tnl_cipher_xoodoo,
+    .workspace = TNL_JULIA1_WORKSPACE,
+    .packet = TNL_JULIA1_PACKET,
+    .key_size = POINT,
+    .messages = 4,
+};
