@@ -71,10 +71,10 @@ typedef struct {
     uint32_t retry_max_ms; /* The longest pause between resends; 8,000 by default. */
     uint32_t timeout_ms;   /* How long an awaited peer may be silent; 120,000 by default. */
     uint32_t keepalive_ms; /* An idle peer is probed after this long; never by default. */
-    /* Handshakes that the other side can cause: a burst of four, then one in each such interval;
+    /* Handshakes that a responder takes on: a burst of four, then one in each such interval;
      * 1,000 by default. */
     uint32_t handshake_interval_ms;
-    /* Records sent under one key before the keys are changed: 2^20 by default, 2^23 at most. */
+    /* Records sent under one key before the keys are changed: 16 to 2^23, and 2^20 by default. */
     uint32_t rekey_after;
 } tnl_config;
 

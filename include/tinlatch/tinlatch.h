@@ -31,8 +31,8 @@ extern const tnl_link tnl_link_datagram;
 #define TNL_CHANNEL_SIZE(suite, max_message, window)                                               \
     (TNL_PRIVATE_CHANNEL + TNL_##suite##_WORKSPACE +                                               \
      3 * TNL_PRIVATE_MAX((size_t)TNL_##suite##_PACKET, (size_t)(max_message) + 26) +               \
-     (2 * (size_t)(window) + 1) * ((size_t)(max_message) + 4))
-#define TNL_PRIVATE_CHANNEL (512 + 16 * sizeof(void *))
+     (2 * (size_t)(window) + 1) * ((size_t)(max_message) + 4 + (size_t)(max_message) % 2))
+#define TNL_PRIVATE_CHANNEL (440 + 18 * sizeof(void *))
 #define TNL_PRIVATE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* The same at run time; 0 if the configuration is invalid. */

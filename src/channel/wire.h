@@ -1,0 +1,43 @@
+/* The packet types of docs/protocol.md. */
+#ifndef TNL_CHANNEL_WIRE_H
+#define TNL_CHANNEL_WIRE_H
+
+#include "link/link.h"
+#include "record/record.h"
+
+enum {
+    TNL_PACKET_HANDSHAKE = 0x10, /* plus the message's index, up to 7 */
+    TNL_PACKET_COOKIE_HELLO = 0x18,
+    TNL_PACKET_COOKIE = 0x19,
+    TNL_PACKET_NOTICE = 0x1A
+};
+
+enum { TNL_NOTICE_UNKNOWN, TNL_NOTICE_REFUSED, TNL_NOTICE_BUSY };
+
+enum {
+    TNL_KIND_UNCONFIRMED,
+    TNL_KIND_CONFIRMED,
+    TNL_KIND_END,
+    TNL_KIND_ACK,
+    TNL_KIND_PING,
+    TNL_KIND_REFRESH,
+    TNL_KIND_REKEY,
+    TNL_KIND_ASK_REFRESH
+};
+
+#define TNL_COOKIE_SIZE 8
+#define TNL_LIMITS_SIZE 2
+#define TNL_LIMITS_WINDOW_SHIFT 11
+#define TNL_SEQUENCE_SIZE 2
+
+static inline bool tnl_is_record(unsigned type)
+{
+    return (type & ~(unsigned)(TNL_RECORD_PHASE | TNL_RECORD_KIND)) == TNL_RECORD_TYPE;
+}
+
+static inline bool tnl_is_handshake(unsigned type)
+{
+    return type >= TNL_PACKET_HANDSHAKE && type <= TNL_PACKET_COOKIE_HELLO;
+}
+
+#endif
