@@ -8,7 +8,7 @@ from itertools import combinations, product
 
 import pytest
 
-from tests.simulator import DATAGRAM, FAULTS, LINKS, PACKET, STREAM, Scenario, run
+from tests.simulator import DAMAGE, DATAGRAM, FAULTS, LINKS, PACKET, STREAM, Scenario, run
 
 TIMEOUT = 23
 
@@ -19,6 +19,14 @@ def run_whole(scenario):
     outcome = report.error, report.confirmed, report.sessions
     assert outcome == (0, 2 * scenario.messages, 1), (scenario, report)
     return report
+
+
+def run_to_the_end(scenario):
+    """Allows messages in doubt: a responder whose last handshake message is damaged has opened a
+    session that leads nowhere."""
+    report = run(scenario)
+    assert report.error == 0, (scenario, report)
+    assert report.confirmed + report.in_doubt == 2 * scenario.messages, (scenario, report)
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -49,7 +57,8 @@ RENEWING = Scenario(messages=14, window=2, rekey_after=16, refresh_rate=60, seed
 )
 def test_each_packet_meets_each_fault(base):
     for at, fault in product(range(run(base).packets), FAULTS):
-        run_whole(replace(base, first_fault_at=at, first_fault=fault))
+        scenario = replace(base, first_fault_at=at, first_fault=fault)
+        (run_to_the_end if fault == DAMAGE else run_whole)(scenario)
 
 
 @pytest.mark.parametrize("first", FAULTS)
@@ -58,10 +67,8 @@ def test_each_pair_of_packets_meets_each_pair_of_faults(base, first):
     pairs = combinations(range(run(base).packets + 2), 2)
     for (at, later), second in product(pairs, FAULTS):
         faults = {"first_fault": first, "second_fault": second}
-        report = run(replace(base, first_fault_at=at, second_fault_at=later, **faults))
-        # A responder whose last message is spoiled has opened a session that goes nowhere.
-        assert report.error == 0
-        assert report.confirmed + report.in_doubt == 2 * base.messages
+        scenario = replace(base, first_fault_at=at, second_fault_at=later, **faults)
+        (run_to_the_end if DAMAGE in (first, second) else run_whole)(scenario)
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -130,7 +137,9 @@ def test_a_new_address_on_every_packet():
 
 @pytest.mark.parametrize("before_wrap", [1, 45_000, 100_000, 200_000])
 def test_thirty_seconds_of_latency_while_the_clock_wraps(before_wrap):
-    report = run_whole(replace(RENEWING, latency=30_000, start_time=2**32 - before_wrap))
+    report = run_whole(
+        replace(RENEWING, latency=30_000, rekey_after=200, start_time=2**32 - before_wrap)
+    )
     assert report.renewed > 0
 
 
@@ -140,7 +149,7 @@ def test_a_confirmation_may_be_held_for_longer_than_the_timeout():
 
 def test_keys_change_again_and_again_under_loss():
     for seed in range(20):
-        scenario = replace(RENEWING, seed=seed, messages=150, window=8, loss=100, reordering=50)
+        scenario = replace(RENEWING, seed=seed, messages=300, latency=200, loss=100, reordering=50)
         assert run_whole(scenario).renewed >= 5
 
 

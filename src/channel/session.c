@@ -174,8 +174,11 @@ static tnl_status take_acknowledgement(tnl_channel *channel, const uint8_t *body
     uint32_t head = tnl_load(body, ACK_HEAD_SIZE);
     if (tnl_outbox_acknowledge(&channel->outbox, (uint16_t)head, (uint16_t)(head >> 16),
                                tnl_load(body + ACK_HEAD_SIZE, size))) {
-        tnl_retry_stop(&channel->timer);
         channel->repeats = 0;
+        /* A steady flow of messages must not put off the resend of a request for new keys. */
+        if (channel->wanted == 0) {
+            tnl_retry_stop(&channel->timer);
+        }
     }
     return TNL_OK;
 }
