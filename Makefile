@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test lint format vectors tools clean
+.PHONY: lib test bench lint format vectors tools clean
 
 lib:
 	@test -f cmake/toolchains/$(TARGET).cmake || { echo "unknown TARGET $(TARGET)" >&2; exit 2; }
@@ -19,6 +19,11 @@ test:
 	@tools/install-packages test
 	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n auto
+
+# BENCH holds options for the benchmark; BENCH=--help lists them.
+bench: tools
+	@tools/install-packages bench
+	$(BIN)/python -m lab.bench $(BENCH)
 
 lint: tools
 	$(BIN)/ruff check

@@ -1,0 +1,52 @@
+"""Cortex-M cores, under the cycle model of lab/armcycles.py."""
+
+from __future__ import annotations
+
+import ctypes
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab import build
+from lab.armcycles import Argument, Meter
+from lab.bench import elf
+from lab.bench.model import Core, Cost
+
+
+class MeteredProgram:
+    def __init__(self, path: Path, timings: str) -> None:
+        self._meter = Meter(path, timings)
+
+    def call(self, function: str, *arguments: Argument) -> Cost:
+        result = self._meter.call(function, *arguments)
+        profile = Counter({name: cycles for name, (_, cycles) in result.profile.items()})
+        return Cost(result.cycles, result.stack, profile, ctypes.c_int32(result.value).value)
+
+    def address(self, symbol: str) -> int:
+        return self._meter.symbols[symbol]
+
+    def word(self, buffer: bytearray) -> int:
+        return int.from_bytes(buffer[:4], "little")
+
+
+@dataclass(eq=False)
+class CortexM:
+    name: str
+    target: str
+    timings: str
+    unit: str = "cycles"
+    emulated: bool = True
+
+    def load(self, *sources: Path, flags: Sequence[str] = ()) -> MeteredProgram:
+        return MeteredProgram(build.link(self.target, sources, flags), self.timings)
+
+    def flash(self, *symbols: str) -> Counter[str]:
+        return elf.library_flash(self.target, symbols)
+
+
+CORES: list[Core] = [
+    CortexM("cortex-m0", "cortex-m0", "m0"),
+    CortexM("cortex-m0plus", "cortex-m0", "m0plus"),
+    CortexM("cortex-m4", "cortex-m4", "m4"),
+]

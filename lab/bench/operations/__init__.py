@@ -1,0 +1,1 @@
+"""Each module here lists its BENCHMARKS: the operations that are measured."""
