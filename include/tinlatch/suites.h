@@ -21,6 +21,16 @@ extern const tnl_suite tnl_suite_julia1;
 #define TNL_JULIA1_WORKSPACE (TNL_JULIA_WORKSPACE + 368)
 #define TNL_JULIA1_PACKET 88
 
+/* A Diffie-Hellman function for the Noise suites. Each NAME has a descriptor tnl_dh_NAME and four
+ * sizes: of a public key, a secret key, a shared secret and the memory that computes them. */
+typedef struct tnl_dh tnl_dh;
+
+extern const tnl_dh tnl_dh_25519;
+#define TNL_DH_25519_KEY 32
+#define TNL_DH_25519_SECRET 32
+#define TNL_DH_25519_SHARED 32
+#define TNL_DH_25519_JOB 300
+
 #ifdef __cplusplus
 }
 #endif

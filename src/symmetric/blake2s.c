@@ -1,0 +1,75 @@
+#include "symmetric/blake2s.h"
+
+#include "base/bytes.h"
+
+enum { ROUNDS = 10 };
+
+/* No key, a digest of 32 bytes, a fanout and a depth of 1. */
+#define PARAMETERS 0x01010020UL
+
+static const uint32_t initial[8] = {0x6a09e667 ^ PARAMETERS,
+                                    0xbb67ae85,
+                                    0x3c6ef372,
+                                    0xa54ff53a,
+                                    0x510e527f,
+                                    0x9b05688c,
+                                    0x1f83d9ab,
+                                    0x5be0cd19};
+
+/* The two words of the block that each mix takes, a nibble for each. */
+static const uint8_t sigma[ROUNDS][8] = {
+    {0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd, 0xef},
+    {0xea, 0x48, 0x9f, 0xd6, 0x1c, 0x02, 0xb7, 0x53},
+    {0xb8, 0xc0, 0x52, 0xfd, 0xae, 0x36, 0x71, 0x94},
+    {0x79, 0x31, 0xdc, 0xbe, 0x26, 0x5a, 0x40, 0xf8},
+    {0x90, 0x57, 0x24, 0xaf, 0xe1, 0xbc, 0x68, 0x3d},
+    {0x2c, 0x6a, 0x0b, 0x83, 0x4d, 0x75, 0xfe, 0x19},
+    {0xc5, 0x1f, 0xed, 0x4a, 0x07, 0x63, 0x92, 0x8b},
+    {0xdb, 0x7e, 0xc1, 0x39, 0x50, 0xf4, 0x86, 0x2a},
+    {0x6f, 0xe9, 0xb3, 0x08, 0xc2, 0xd7, 0x14, 0xa5},
+    {0xa2, 0x84, 0x76, 0x15, 0xfb, 0x9e, 0x3c, 0xd0},
+};
+
+/* Mixes 0 to 3 take the columns, and 4 to 7 the diagonals. */
+static void mix(uint32_t v[16], size_t index, uint32_t x, uint32_t y)
+{
+    size_t slope = index / 4;
+    uint32_t *a = v + index % 4;
+    uint32_t *b = v + 4 + (index + slope) % 4;
+    uint32_t *c = v + 8 + (index + 2 * slope) % 4;
+    uint32_t *d = v + 12 + (index + 3 * slope) % 4;
+    *a += *b + x;
+    *d = tnl_rotate_right(*d ^ *a, 16);
+    *c += *d;
+    *b = tnl_rotate_right(*b ^ *c, 12);
+    *a += *b + y;
+    *d = tnl_rotate_right(*d ^ *a, 8);
+    *c += *d;
+    *b = tnl_rotate_right(*b ^ *c, 7);
+}
+
+static void compress(tnl_hash *hash)
+{
+    uint32_t *v = hash->work;
+    uint32_t *words = hash->block.words;
+    for (size_t i = 0; i < 16; i++) {
+        words[i] = tnl_load(hash->block.bytes + 4 * i, 4);
+    }
+    tnl_copy(v, hash->chain, 32);
+    tnl_copy(v + 8, initial, 32);
+    v[8] ^= PARAMETERS;
+    v[12] ^= hash->length;
+    if (hash->last) {
+        v[14] = ~v[14];
+    }
+    for (size_t round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < 8; i++) {
+            mix(v, i, words[sigma[round][i] / 16], words[sigma[round][i] % 16]);
+        }
+    }
+    for (size_t i = 0; i < 8; i++) {
+        hash->chain[i] ^= v[i] ^ v[i + 8];
+    }
+}
+
+const tnl_hash_function tnl_blake2s = {compress, initial, 32, 0};
