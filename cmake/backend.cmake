@@ -26,3 +26,7 @@ endforeach()
 if(backend_sources MATCHES "\\.S(;|$)")
   enable_language(ASM)
 endif()
+
+if(EXISTS ${arch}/${TINLATCH_BACKEND}/prelude.h)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-include${arch}/${TINLATCH_BACKEND}/prelude.h>")
+endif()
