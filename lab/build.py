@@ -20,6 +20,10 @@ COMPILERS = {
     "host32": _HOST,
     "cortex-m0": (*_ARM, "-mcpu=cortex-m0plus", "-fno-jump-tables"),
     "cortex-m4": (*_ARM, "-mcpu=cortex-m4"),
+    "msp430": (
+        *("clang-19", "--target=msp430", "-Os", "-g", "-ffreestanding", "-nostdlib", "-Wl,-e,0"),
+        *("-includesrc/arch/msp430/prelude.h", "-Blab", "-Tlab/msp430.ld"),
+    ),
 }
 C_FLAGS = (
     *("-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-Isrc"),

@@ -6,11 +6,12 @@ import ctypes
 from pathlib import Path
 from typing import Protocol
 
-from lab import build
+from lab import build, msp430
 from lab.armcycles import Argument, Meter
 
 TARGETS = tuple(build.COMPILERS)
 ARM_CORES = {"cortex-m0": "m0plus", "cortex-m4": "m4"}
+EMULATED = tuple(target for target in TARGETS if not target.startswith("host"))
 
 
 class Machine(Protocol):
@@ -54,4 +55,6 @@ class Arm:
 def load(target: str, *sources: Path) -> Machine:
     """The library and any harness sources, built for the target and ready to call."""
     path = build.link(target, sources)
+    if target == "msp430":
+        return msp430.Simulator(path)
     return Arm(path, ARM_CORES[target]) if target in ARM_CORES else Native(path)

@@ -7,7 +7,7 @@ import pytest
 from nacl import bindings as sodium
 
 from lab.generate import base_table
-from lab.machine import ARM_CORES
+from lab.machine import EMULATED
 from tests import jobs, vectors
 from tests.jobs import junk, pack, unpack
 from tests.models import edwards
@@ -25,7 +25,7 @@ BAD_ENCODINGS = [to_bytes(n) for n in (2, P, P + 1, P + 3, P + 18, 2**255 + 1, 2
 def samples(target, seed, bits=256):
     """Random numbers: fewer under emulation, which is slow."""
     rng = random.Random(seed)
-    return [rng.getrandbits(bits) for _ in range(2 if target in ARM_CORES else 40)]
+    return [rng.getrandbits(bits) for _ in range(2 if target in EMULATED else 40)]
 
 
 def extended(point, z=5**100):
@@ -130,10 +130,10 @@ def test_sum(target):
 
 def test_sum_of_exceptional_points(target):
     """Every pair from a set that is closed under negation, and under adding torsion."""
-    torsion = TORSION[::4] if target in ARM_CORES else TORSION
+    torsion = TORSION[::4] if target in EMULATED else TORSION
     cosets = (IDENTITY, KEY, edwards.negate(KEY))
     points = [edwards.add(coset, small) for coset in cosets for small in torsion]
-    for q in points[:3] if target in ARM_CORES else points:
+    for q in points[:3] if target in EMULATED else points:
         for e in points:
             check_sum(target, q, encode(e))
 
@@ -171,7 +171,7 @@ def test_prepare(core):
 
 
 def test_prepare_demands_prime_order(core, target):
-    torsion = [TORSION[4]] if target in ARM_CORES else TORSION[1:]
+    torsion = [TORSION[4]] if target in EMULATED else TORSION[1:]
     mixed = [encode(edwards.add(KEY, small)) for small in torsion]
     for key in [*mixed, encode(IDENTITY), BAD_ENCODINGS[0]]:
         prepared, table = junk(32), junk(768)

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from lab.machine import ARM_CORES
+from lab.machine import EMULATED
 from tests import jobs
 from tests.jobs import junk, pack, unpack
 from tests.models.edwards import P, to_bytes, to_int
@@ -26,7 +26,7 @@ def carry_heavy(rng):
 
 def values(target, seed):
     rng = random.Random(seed)
-    count = 100 if target in ARM_CORES else 2000
+    count = 100 if target in EMULATED else 2000
     return [carry_heavy(rng) if i % 4 else rng.randrange(TOP) for i in range(count)]
 
 

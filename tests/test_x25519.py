@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from nacl.bindings import crypto_scalarmult
 
-from lab.machine import ARM_CORES
+from lab.machine import EMULATED
 from tests import jobs, vectors
 from tests.jobs import junk
 from tests.models.edwards import TORSION, P, montgomery_u, to_bytes
@@ -43,7 +43,7 @@ def test_rfc_7748_exchange(core):
 @pytest.mark.vectors
 def test_rfc_7748_iterations(core, target, request):
     """A million iterations are slow, so only `make vectors` runs them, on the host."""
-    most = 1 if target in ARM_CORES else 1000
+    most = 1 if target in EMULATED else 1000
     if target == "host" and request.config.getoption("markexpr") == "vectors":
         most = float("inf")
     for case in (case for case in known("iterated") if case["iterations"] <= most):
@@ -57,7 +57,7 @@ def test_against_libsodium(target):
     """Random u, half of them on the twist; u that are not reduced; and extreme scalars."""
     rng = random.Random(1)
     cases = [(0, P + 9), (2**256 - 1, 2**256 - 1), (2**255 + 7, P - 2), (8, 2)]
-    count = 2 if target in ARM_CORES else 300
+    count = 2 if target in EMULATED else 300
     cases += [(rng.getrandbits(256), rng.getrandbits(256)) for _ in range(count)]
     for case in cases:
         scalar, u = map(to_bytes, case)
@@ -66,7 +66,7 @@ def test_against_libsodium(target):
 
 def test_public_keys_against_openssl(core, target):
     rng = random.Random(2)
-    count = 1 if target in ARM_CORES else 100
+    count = 1 if target in EMULATED else 100
     for secret in [bytes(32), b"\xff" * 32, *(rng.randbytes(32) for _ in range(count))]:
         expected = X25519PrivateKey.from_private_bytes(secret).public_key().public_bytes_raw()
         assert call(core, "tnl_x25519_public_key", secret) == expected
