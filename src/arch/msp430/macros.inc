@@ -30,6 +30,12 @@
 \name:
 .endm
 
+/* A function for this folder alone, outside the calling convention. */
+.macro begin_inner name
+    begin_function \name
+    .hidden \name
+.endm
+
 .macro end_function name
     .size \name, . - \name
 .endm
@@ -47,13 +53,10 @@
     .endr
 .endm
 
-/* Zeroes the top words of the stack and drops them. */
-.macro wipe_stack words
-    add #2*\words, sp
+.macro push_zeros words
     .rept \words
     push #0
     .endr
-    add #2*\words, sp
 .endm
 
 /* value *= 19, modulo 2^16. */

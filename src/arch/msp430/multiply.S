@@ -2,7 +2,10 @@
  *
  * With X = 2^128, a product is R0 + R1*X + R2*X^2 + R3*X^3, and X^2 = 38. Both functions first form
  * the high half R1 + 38*R3, whose bits from 127 up go to the low half R0 + 38*R2 times 19.
- * Results are below 2^255 + 2^134. */
+ * Results are below 2^255 + 2^134.
+ *
+ * The inner functions take the usual arguments, but save no register and do not wipe their frame,
+ * so that the ladder can do both once for nine products. */
 #include "arch/msp430/macros.inc"
 #include "arch/msp430/rows.inc"
 
@@ -14,10 +17,10 @@
 #define NEGATE 64
 #define STATUS 66
 #define OUT 68
+#define FRAME 70
 #define CALLED 2 /* added to these in a subroutine */
 
 .macro enter
-    save_registers
     push r12
     push sr
     dint
@@ -82,9 +85,7 @@
     adc \offset(B)
     .endr
     mov STATUS(sp), sr
-    wipe_stack STATUS/2
-    add #4, sp
-    restore_registers
+    add #FRAME, sp
     ret
 
 /* TOP:ACC += the two slots at B. Advances B past them. */
@@ -101,7 +102,7 @@
  *
  * Let M0 + M1*X = |a0 - a1|*|b0 - b1|. NEGATE is all ones if that is to be subtracted, which is
  * done by adding its complement and 1 - X^2. */
-begin_function tnl_field_mul
+begin_inner tnl_msp430_mul
     enter
     call #.Lblock /* T0 */
     add #16, B
@@ -167,11 +168,11 @@ begin_function tnl_field_mul
     each xor, TOP
     chain sub, subc, TOP
     ret
-end_function tnl_field_mul
+end_function tnl_msp430_mul
 
 /* The products of two different words are summed once, as C0 + C1*X + C2*X^2 + C3*X^3. Each Ri is
  * then twice Ci plus the squares of four words, taken from the top down so that out may be a. */
-begin_function tnl_field_square
+begin_inner tnl_msp430_square
     enter
     mov A, B
     call #.Ltriangle /* C0 */
@@ -237,4 +238,25 @@ begin_function tnl_field_square
     add_square 1, r10, r11
     adc TOP
     ret
-end_function tnl_field_square
+end_function tnl_msp430_square
+
+/* Called from where those two were, this zeroes what they left below the stack pointer. */
+begin_inner tnl_msp430_wipe_frame
+    add #STATUS-FRAME, sp
+    push_zeros STATUS/2
+    add #FRAME, sp
+    ret
+end_function tnl_msp430_wipe_frame
+
+.macro export name, inner
+begin_function \name
+    save_registers
+    call #\inner
+    call #tnl_msp430_wipe_frame
+    restore_registers
+    ret
+end_function \name
+.endm
+
+export tnl_field_mul, tnl_msp430_mul
+export tnl_field_square, tnl_msp430_square
