@@ -8,12 +8,15 @@ extern "C" {
 
 typedef struct tnl_suite tnl_suite;
 
+/* Room for a pointer or a size. Where those have 16 bits, not every field shrinks with them. */
+#define TNL_PRIVATE_WORD (sizeof(void *) < 4 ? 4 : sizeof(void *))
+
 /* Each suite NAME has two sizes, which TNL_CHANNEL_SIZE and TNL_HANDSHAKE_SIZE read:
  * TNL_NAME_WORKSPACE, its state, and TNL_NAME_PACKET, the largest packet that it needs. */
 
 /* Julia Key Agreement, protocol P04: the default. Its security is conjectured, not proven. */
 extern const tnl_suite tnl_suite_julia;
-#define TNL_JULIA_WORKSPACE (632 + 25 * sizeof(void *))
+#define TNL_JULIA_WORKSPACE (632 + 25 * TNL_PRIVATE_WORD)
 #define TNL_JULIA_PACKET 88
 
 /* Protocol P06: one multiplication online, for a party that knows its peer beforehand. */

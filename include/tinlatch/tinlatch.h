@@ -32,7 +32,7 @@ extern const tnl_link tnl_link_datagram;
     (TNL_PRIVATE_CHANNEL + TNL_##suite##_WORKSPACE +                                               \
      3 * TNL_PRIVATE_MAX((size_t)TNL_##suite##_PACKET, (size_t)(max_message) + 26) +               \
      (2 * (size_t)(window) + 1) * ((size_t)(max_message) + 4 + (size_t)(max_message) % 2))
-#define TNL_PRIVATE_CHANNEL (440 + 18 * sizeof(void *))
+#define TNL_PRIVATE_CHANNEL (440 + 18 * TNL_PRIVATE_WORD)
 #define TNL_PRIVATE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* The same at run time; 0 if the configuration is invalid. */
