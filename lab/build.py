@@ -63,7 +63,7 @@ def library(target: str) -> Path:
 def link(target: str, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
     """Link sources with all of the library: a shared object on the host, an ELF elsewhere.
 
-    Sources may include private headers.
+    Sources may include private headers. The 64 kB of an MSP430 get only the objects needed.
     """
     archive = library(target)
     digest = hashlib.sha256(repr((sources, flags)).encode()).hexdigest()[:8]
@@ -74,5 +74,6 @@ def link(target: str, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -
         newest = max(path.stat().st_mtime for path in (archive, *sources, *headers))
         if not output.exists() or output.stat().st_mtime < newest:
             whole = ("-Wl,--whole-archive", str(archive), "-Wl,--no-whole-archive")
-            run(*COMPILERS[target], *C_FLAGS, *flags, *sources, *whole, "-o", output)
+            objects = (str(archive),) if target == "msp430" else whole
+            run(*COMPILERS[target], *C_FLAGS, *flags, *sources, *objects, "-o", output)
     return output

@@ -54,7 +54,7 @@ class Arm:
 
 def load(target: str, *sources: Path) -> Machine:
     """The library and any harness sources, built for the target and ready to call."""
-    path = build.link(target, sources)
     if target == "msp430":
-        return msp430.Simulator(path)
+        return msp430.Library(sources)
+    path = build.link(target, sources)
     return Arm(path, ARM_CORES[target]) if target in ARM_CORES else Native(path)

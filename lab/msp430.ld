@@ -1,14 +1,13 @@
-/* The MSP430F2617: 8 kB of RAM, and the part of its flash that 16-bit addresses reach.
- * The simulator loads .data and clears .bss, so there is no start-up code. */
-MEMORY {
-    RAM (rw) : ORIGIN = 0x1100, LENGTH = 8K
-    FLASH (rx) : ORIGIN = 0x3100, LENGTH = 0xFFC0 - 0x3100
-    TIMER_VECTOR (r) : ORIGIN = 0xFFF2, LENGTH = 2
-}
-
+/* The MSP430F2617 has 8 kB of RAM at 0x1100, and flash from there to the interrupt vectors.
+ *
+ * The simulator's memory is all alike, so a harness with more than 4 kB of globals moves the border
+ * up. It also loads .data and clears .bss, so there is no start-up code. */
 SECTIONS {
-    .data : { *(.data .data.*) } > RAM
-    .bss : { zeroed_ram = .; *(.bss .bss.* COMMON) . = ALIGN(2); free_ram = .; } > RAM
-    .text : { *(.text .text.* .rodata .rodata.*) } > FLASH
-    .vector : { KEEP(*(__interrupt_vector_9)) } > TIMER_VECTOR
+    . = 0x1100;
+    .data : { *(.data .data.*) }
+    .bss : { zeroed_ram = .; *(.bss .bss.* COMMON) . = ALIGN(4); free_ram = .; }
+    ram_end = MAX(0x3100, free_ram + 4K);
+    .text ram_end : { *(.text .text.* .rodata .rodata.*) }
+    ASSERT(. <= 0xFFC0, "the program does not fit below the interrupt vectors")
+    .timer_vector 0xFFF2 : { KEEP(*(__interrupt_vector_9)) }
 }

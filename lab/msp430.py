@@ -24,9 +24,9 @@ from typing import Any
 from elftools.dwarf.constants import DW_ATE_signed, DW_ATE_signed_char
 from elftools.elf.elffile import ELFFile
 
+from lab import build
 from lab.armcycles import Argument
 
-RAM_END = 0x3100  # see msp430.ld
 PAINT = b"\xa5\x5a"
 PATIENCE_SECONDS = 300  # a simulator that says nothing for this long is in an endless loop
 
@@ -86,8 +86,10 @@ class Program:
         with path.open("rb") as file:
             elf = ELFFile(file)
             table = elf.get_section_by_name(".symtab").iter_symbols()
-            self.symbols = {symbol.name: symbol["st_value"] for symbol in table}
-            self._units = list(elf.get_dwarf_info(relocate_dwarf_sections=False).iter_CUs())
+            defined = (symbol for symbol in table if symbol["st_shndx"] != "SHN_UNDEF")
+            self.symbols = {symbol.name: symbol["st_value"] for symbol in defined}
+            dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False)
+            self._units = list(dwarf.iter_CUs())
         self.prototype = cache(self._find_prototype)
 
     def _find_prototype(self, function: str) -> tuple[Scalar, list[Scalar]] | None:
@@ -143,12 +145,14 @@ class Debugger:
 
 
 class Simulator:
-    """An MSP430F2617 with a program in it. See lab.machine.Machine."""
+    """A core and its multiplier, running a program that was linked with msp430.ld."""
 
     def __init__(self, path: Path, peripherals: Sequence[str] = ()) -> None:
         self._program = Program(path)
-        self._free = self._program.symbols["free_ram"]
-        zeroed = self._program.symbols["zeroed_ram"]
+        self.symbols = self._program.symbols
+        zeroed, self._free, self._end = (
+            self.symbols[name] for name in ("zeroed_ram", "free_ram", "ram_end")
+        )
         self._noise = random.Random(0)
         self._debugger = Debugger()
         (self._debugger.folder / "program").write_bytes(path.read_bytes())
@@ -162,12 +166,9 @@ class Simulator:
         if "bytes total" not in reply:
             raise SimulatorError(f"mspdebug cannot load {path}:\n{reply}")
 
-    def call(self, function: str, *arguments: Argument) -> int:
-        return self.measure(function, *arguments).value
-
     def measure(self, function: str, *arguments: Argument) -> Result:
         """Call the function. Its buffers and its stack share the RAM that globals leave."""
-        if function not in self._program.symbols:
+        if function not in self.symbols:
             raise SimulatorError(f"the program has no function {function}")
         returned, parameters = self._program.prototype(function) or (
             INT32,
@@ -183,10 +184,10 @@ class Simulator:
         ]
         registers = {number: self._noise.getrandbits(16) for number in range(4, 16)}
         registers.update(enumerate(words[:ARGUMENT_REGISTERS], 12))
-        entry = (self._noise.getrandbits(16) & ARITHMETIC_FLAGS, self._program.symbols[function])
+        entry = (self._noise.getrandbits(16) & ARITHMETIC_FLAGS, self.symbols[function])
         stacked = words[ARGUMENT_REGISTERS:]
         frame = [*registers.values(), *entry, RETURN, *stacked]
-        room = RAM_END - self._free - len(buffers) - 2 * len(frame)
+        room = self._end - self._free - len(buffers) - 2 * len(frame)
         if room <= 0:
             raise SimulatorError(f"the arguments of {function} do not fit in RAM")
 
@@ -215,8 +216,7 @@ class Simulator:
             top - _untouched(before[: top - 2], after),
         )
 
-    @staticmethod
-    def _place(arguments: Sequence[Argument]) -> tuple[bytes, list[int]]:
+    def _place(self, arguments: Sequence[Argument]) -> tuple[bytes, list[int]]:
         """The buffers as they lie at the end of RAM, and each argument as a number."""
         buffers, values = b"", []
         for argument in arguments:
@@ -224,7 +224,7 @@ class Simulator:
                 values.append(argument)
             else:
                 buffers = bytes(argument) + bytes(-len(argument) % 4) + buffers
-                values.append(RAM_END - len(buffers))
+                values.append(self._end - len(buffers))
         return buffers, values
 
     def _run(self, ram: bytes, stack_pointer: int) -> tuple[str, bytes]:
@@ -240,6 +240,27 @@ class Simulator:
             f"save_raw {self._free:#x} {len(ram):#x} ram",
         )
         return reply, image.read_bytes()
+
+
+class Library:
+    """Harness sources and all of the library, as a lab.machine.Machine.
+
+    The address space may not hold them together, so a function that the sources do not link runs in
+    a program of its own. The library has no globals to tell the difference.
+    """
+
+    def __init__(self, sources: Sequence[Path] = ()) -> None:
+        self._simulators = [Simulator(build.link("msp430", sources))] if sources else []
+
+    def call(self, function: str, *arguments: Argument) -> int:
+        return self.measure(function, *arguments).value
+
+    def measure(self, function: str, *arguments: Argument) -> Result:
+        simulator = next((one for one in self._simulators if function in one.symbols), None)
+        if simulator is None:
+            simulator = Simulator(build.link("msp430", flags=(f"-Wl,-u,{function}",)))
+            self._simulators.append(simulator)
+        return simulator.measure(function, *arguments)
 
 
 def _untouched(before: bytes, after: bytes) -> int:
