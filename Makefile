@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test bench lint format vectors tools clean
+.PHONY: lib test bench lint format vectors tools package clean
 
 lib:
 	@test -f cmake/toolchains/$(TARGET).cmake || { echo "unknown TARGET $(TARGET)" >&2; exit 2; }
@@ -17,7 +17,7 @@ lib:
 
 test:
 	@tools/install-packages test
-	@$(MAKE) --no-print-directory lint
+	@$(MAKE) --no-print-directory lint package
 	$(BIN)/pytest -n auto
 
 # BENCH holds options for the benchmark; BENCH=--help lists them.
@@ -37,7 +37,7 @@ format: tools
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(C_FILES)
 
-vectors: tools
+vectors: package
 	@test -d "$(TINLATCH_VECTORS)" || { echo "no vector folder at $(TINLATCH_VECTORS)" >&2; exit 2; }
 	$(BIN)/pytest -n auto -m vectors
 
@@ -47,6 +47,15 @@ $(VENV)/tools: requirements-dev.txt
 	@tools/install-packages base
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -r $<
+	@touch $@
+
+# The package, installed so that edits to its Python files count at once.
+package: $(VENV)/package
+
+$(VENV)/package: $(VENV)/tools pyproject.toml CMakeLists.txt $(wildcard python/*.*) \
+		$(shell find cmake include src)
+	$(BIN)/pip install --quiet --no-build-isolation --no-deps \
+		--config-settings build-dir=build/package --editable .
 	@touch $@
 
 clean:

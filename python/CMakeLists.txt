@@ -1,0 +1,16 @@
+# The extension module tinlatch._core: the whole C library, behind cffi.
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/tinlatch/*.h)
+add_custom_command(
+  OUTPUT _core.c
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_binding.py _core.c ${headers}
+  DEPENDS generate_binding.py ${headers}
+  VERBATIM)
+
+if(SKBUILD_SABI_COMPONENT)
+  set(stable_abi USE_SABI ${SKBUILD_SABI_VERSION})
+endif()
+python_add_library(_core MODULE ${stable_abi} WITH_SOABI _core.c)
+target_link_libraries(_core PRIVATE tinlatch)
+install(TARGETS _core DESTINATION tinlatch)

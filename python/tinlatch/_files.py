@@ -1,0 +1,168 @@
+"""Reading text as people save it, and writing files so that a crash loses nothing."""
+
+import codecs
+import os
+import re
+import stat
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from .errors import FileError, InputError
+
+Path = str | os.PathLike[str]
+
+# UTF-32 comes first: its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# DOS's end-of-file, byte order marks left by joining files, and what a copy from a page picks up.
+_INVISIBLE = "\x1a\ufeff\u200b\u200e\u200f\u2060"
+_QUOTES = ('""', "''", "\u201c\u201d", "\u2018\u2019")
+_SECRET = re.compile(r"tnl\d*_secret_|-----BEGIN [A-Z ]*PRIVATE KEY", re.IGNORECASE)
+# A token, or base64 or hex of about a key's length, so that a mistyped key counts too.
+_LIKE_A_KEY = re.compile(r"tnl\d*_\w{40,}|[a-z0-9+/]{40,46}=|(0x)?[0-9a-f]{60,68}", re.IGNORECASE)
+
+
+def holds_secret(text: str) -> bool:
+    return _SECRET.search(text) is not None
+
+
+def looks_like_key(text: str) -> bool:
+    return _LIKE_A_KEY.fullmatch(trim(text)) is not None
+
+
+def shown(text: Path) -> str:
+    """A path or a name, fit for a message: people paste keys where these belong."""
+    text = os.fspath(text)
+    return "(a key, not shown)" if holds_secret(text) or looks_like_key(text) else text
+
+
+@contextmanager
+def located(path: Path, line: int | None = None) -> Iterator[None]:
+    """Says in which file, and where, an error arose."""
+    try:
+        yield
+    except InputError as error:
+        if error.path is None:
+            error.path, error.line = shown(path), error.line or line
+        raise
+    except OSError as error:
+        raise FileError(error.strerror or "input/output error", shown(path)) from None
+
+
+def trim(text: str) -> str:
+    """Without surrounding space, invisible marks, or the quotes that Windows' echo keeps."""
+    text = text.strip().strip(_INVISIBLE).strip()
+    return text[1:-1].strip() if text[:1] + text[-1:] in _QUOTES else text
+
+
+def without_comment(line: str) -> str:
+    line = trim(line)
+    return trim(re.split(r"(?:^|\s)#", line, maxsplit=1)[0]) if "#" in line else line
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike str.splitlines, this numbers lines as editors do."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if len(data) >= 2 and data[:2].count(0) == 1:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_lines(path: Path, limit: int) -> list[str]:
+    """The lines of a text file. Bytes that are not UTF-8 stay, as lone surrogates."""
+    with located(path):
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise FileError(f"the file is larger than the limit of {limit:,} bytes")
+        if data.startswith((b"{\\rtf", b"PK\x03\x04")):
+            raise FileError("this is a word processor's document; save it as plain text")
+        text = None
+        with suppress(UnicodeError):  # Dropped, since the error holds the file's bytes.
+            text = data.decode(_encoding(data), "surrogateescape")
+        if text is None:
+            raise FileError("the file is cut short, or mixes encodings; save it as UTF-8")
+        lines = split_lines(text)
+        if "\0" in text:
+            number = next(n for n, line in enumerate(lines, 1) if "\0" in line)
+            raise FileError("this is not text, or mixes encodings; save it as UTF-8", line=number)
+        return lines
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    with open(descriptor, "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(descriptor)
+
+
+def create_secret(path: Path, data: bytes) -> None:
+    """Writes a new file that only its owner can read. It never overwrites, nor follows a link."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    with located(path):
+        try:
+            descriptor = os.open(path, flags, 0o600)
+        except FileExistsError:
+            raise FileError("the file exists, and a secret is never overwritten") from None
+        try:
+            _write(descriptor, data)
+        except BaseException:
+            os.unlink(path)
+            raise
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Replaces a file atomically, keeping its mode, its owner and any symbolic link to it."""
+    target = os.path.realpath(path)
+    with located(path):
+        descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".tinlatch-")
+        try:
+            _write(descriptor, data)
+            _inherit_access(temporary, target)
+            os.replace(temporary, target)
+        except BaseException:
+            os.unlink(temporary)
+            raise
+
+
+def _inherit_access(new: str, old: str) -> None:
+    if not os.path.exists(old):
+        os.chmod(new, 0o644)
+        return
+    status = os.stat(old)
+    os.chmod(new, stat.S_IMODE(status.st_mode))
+    if sys.platform != "win32":
+        with suppress(PermissionError):
+            os.chown(new, status.st_uid, status.st_gid)
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[None]:
+    """Makes edits of a file take turns, and last. The lock is on the folder, which stays put."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    with located(path):
+        folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+    try:
+        with suppress(OSError):  # Some network file systems have no such locks.
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+        with suppress(OSError):  # Nor can all of them sync a folder.
+            os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,0 +1,102 @@
+"""Options and habits that the commands share."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import click
+
+from ..errors import InputError
+from ..keys import KEY_TYPES, PublicKey
+from ..options import SUITES, Options
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+key_type_option = click.option(
+    "-t",
+    "--type",
+    "key_type",
+    type=click.Choice(KEY_TYPES),
+    default=KEY_TYPES[0],
+    show_default=True,
+    help="The type of key to make.",
+)
+
+_CHANNEL_PARAMETERS = (
+    click.argument("address"),
+    click.option("-i", "--identity", metavar="KEY", required=True, help="Our secret key file."),
+    click.option(
+        "--suite",
+        metavar="NAME",
+        default=Options.suite,
+        show_default=True,
+        help=f"One of {', '.join(SUITES)}. Both sides must use the same.",
+    ),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        default=Options.timeout,
+        show_default=True,
+        help="Give up on a peer that is silent for this long.",
+    ),
+)
+
+ADDRESSES = "ADDRESS is tcp://HOST:PORT, udp://HOST:PORT, serial://DEVICE?baud=N or ble://NAME."
+
+
+def channel_parameters(command: _Command) -> _Command:
+    for parameter in reversed(_CHANNEL_PARAMETERS):
+        command = parameter(command)
+    return command
+
+
+def pipe_options(suite: str, timeout: float) -> Options:
+    """A message is confirmed once it is passed on, and a peer that vanishes is noticed."""
+    return Options(
+        suite=suite, timeout=timeout, keepalive=max(timeout / 3, 0.001), hold_confirmations=True
+    )
+
+
+def public_key_option(text: str, key_type: str) -> PublicKey:
+    try:
+        return PublicKey.parse(text, key_type)
+    except InputError as error:
+        error.path = "--peer"
+        raise
+
+
+def say(text: str) -> None:
+    """Messages for people go to standard error."""
+    click.echo(f"tinlatch: {text}", err=True)
+
+
+def run(work: Awaitable[None]) -> int | None:
+    """Runs a command's coroutine. If a signal stops it, it unwinds, and the signal is returned."""
+
+    async def until_signalled() -> int | None:
+        task = asyncio.ensure_future(work)
+        received: list[int] = []
+
+        def stop(number: int) -> None:
+            received.append(number)
+            task.cancel()
+
+        with suppress(NotImplementedError):  # Windows raises KeyboardInterrupt.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop, number)
+        await asyncio.wait([task])
+        if received and task.cancelled():
+            return received[0]
+        task.result()
+        return None
+
+    return asyncio.run(until_signalled())
+
+
+def exit_if_signalled(number: int | None) -> None:
+    if number is not None:
+        say("stopped before the end")
+        raise SystemExit(128 + number)

@@ -1,0 +1,13 @@
+import click
+
+from ..keys import _public_key_in
+
+
+@click.command("pubkey")
+@click.argument("file")
+def command(file: str) -> None:
+    """Print the public key of a key file.
+
+    It also reads X25519 keys in WireGuard's base64, in hex, and in OpenSSL's PEM.
+    """
+    click.echo(_public_key_in(file))

@@ -1,0 +1,148 @@
+"""One exception type for each cause. No message holds a secret."""
+
+from ._core import lib
+
+
+class Error(Exception):
+    """The base of all that tinlatch raises."""
+
+
+class InputError(Error, ValueError):
+    """Something that a person typed or saved is wrong. `path` and `line` say where, if known."""
+
+    def __init__(self, cause: str, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.path, self.line = cause, path, line
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return self.cause
+        line = "" if self.line is None else f", line {self.line}"
+        return f"{self.path}{line}: {self.cause}"
+
+
+class FileError(InputError):
+    """A file cannot be read or written, is too large, or is not text."""
+
+
+class KeyFormatError(InputError):
+    """This is no key, or a mistyped one."""
+
+
+class KeySecrecyError(InputError):
+    """A secret key stands where a public one belongs, or the reverse."""
+
+
+class KeyTypeError(InputError):
+    """The key's type is unknown, or does not serve this suite."""
+
+
+class PeerNameError(InputError):
+    """A peer's name is missing, unusable or unknown."""
+
+
+class DuplicatePeerError(InputError):
+    """Two peers have the same name or the same key."""
+
+
+class AddressError(InputError):
+    """An address is malformed, or its scheme is unknown."""
+
+
+class UsageError(Error):
+    """The caller's mistake. The call changed nothing."""
+
+
+class ArgumentError(UsageError, ValueError):
+    """An argument or an option is missing or out of range."""
+
+
+class StateError(UsageError):
+    """The call makes no sense in this state."""
+
+
+class SizeError(UsageError, ValueError):
+    """A message is too large, or a packet too small."""
+
+
+class ChannelError(Error):
+    """A handshake or a session has failed."""
+
+
+class RandomSourceError(ChannelError):
+    """The random source failed or is stuck."""
+
+
+class UnusableKeyError(ChannelError):
+    """Our own secret key is unusable."""
+
+
+class InvalidPointError(ChannelError):
+    """A public key or ephemeral is no valid point of the curve."""
+
+
+class AuthenticationError(ChannelError):
+    """A wrong key or tampering: the two cannot be told apart."""
+
+
+class UnknownPeerError(ChannelError):
+    """The peer's key is not among the pinned ones."""
+
+
+class RefusedError(ChannelError):
+    """Our application refused the peer."""
+
+
+class ProtocolError(ChannelError):
+    """A handshake message has the wrong form."""
+
+
+class PeerTimeoutError(ChannelError):
+    """The peer stayed silent."""
+
+
+class BusyError(ChannelError):
+    """The responder has no room for us."""
+
+
+class TruncatedError(ChannelError):
+    """The link ended without the peer's authenticated close."""
+
+
+class SessionLostError(ChannelError):
+    """The session was abandoned or replaced, as when a side restarts."""
+
+
+class LinkError(ChannelError):
+    """The socket, port or radio cannot be opened."""
+
+
+_BY_STATUS: dict[int, tuple[type[Error], str]] = {
+    lib.TNL_ERR_ARGUMENT: (ArgumentError, "an argument or an option is missing or out of range"),
+    lib.TNL_ERR_STATE: (StateError, "the channel is in no state for this call"),
+    lib.TNL_ERR_SIZE: (SizeError, "a message is too large, or a packet too small"),
+    lib.TNL_ERR_RANDOM: (RandomSourceError, "the random source failed or is stuck"),
+    lib.TNL_ERR_KEY: (UnusableKeyError, "our own secret key is unusable; make a new one"),
+    lib.TNL_ERR_POINT: (InvalidPointError, "the peer's key or ephemeral is not a valid point"),
+    lib.TNL_ERR_AUTH: (
+        AuthenticationError,
+        "authentication failed: a wrong or unknown key, another suite, or tampering",
+    ),
+    lib.TNL_ERR_UNKNOWN_PEER: (UnknownPeerError, "unknown key: it is not among the peers"),
+    lib.TNL_ERR_REFUSED: (RefusedError, "the peer proved its key, and we refused it"),
+    lib.TNL_ERR_PROTOCOL: (ProtocolError, "a handshake message has the wrong form"),
+    lib.TNL_ERR_TIMEOUT: (PeerTimeoutError, "timed out: the peer stayed silent"),
+    lib.TNL_ERR_BUSY: (BusyError, "the peer is busy; try again later"),
+}
+
+
+def _from_status(status: int) -> Error:
+    kind, message = _BY_STATUS.get(status, (ChannelError, f"the core failed with status {status}"))
+    return kind(message)
+
+
+def _check(status: int) -> int:
+    """Passes on a status of the core, unless it is an error."""
+    if status < 0:
+        raise _from_status(status)
+    return status
