@@ -98,15 +98,9 @@ def multiple(target, name, t, point, *table):
 
 
 def test_multiple(target):
-    for index, t in enumerate([0, 1, 2**128 - 1, *samples(target, 4, 128)]):
+    for index, t in enumerate([0, 1, 2**129 - 1, *samples(target, 4, 129)]):
         point = (KEY, MIXED_KEY)[index % 2]
-        assert multiple(target, "multiple", to_bytes(t, 16), point) == edwards.multiply(t, point)
-
-
-def test_multiple_vartime(target):
-    for t in [2**129 - 1, *samples(target, 5, 129)]:
-        found = multiple(target, "multiple_vartime", to_bytes(t, 17), MIXED_KEY, 0, 0)
-        assert found == edwards.multiply(t, MIXED_KEY)
+        assert multiple(target, "multiple", to_bytes(t, 17), point) == edwards.multiply(t, point)
 
 
 def test_multiple_with_a_table_at_any_address(target):

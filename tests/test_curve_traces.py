@@ -22,7 +22,7 @@ SECRET_INPUTS = {
     "invert": [(pack(a),) for a in (0, 1, P - 1, 2**255, 3**160)],
     "x25519": [(SECRETS[0], to_bytes(9)), (SECRETS[2], SECRETS[2])],
     "keygen": [(secret, 0) for secret in SECRETS],
-    "multiple": [(t[:16], *PEER) for t in (bytes(16), SECRETS[2])],
+    "multiple": [(t[:17], *PEER) for t in (bytes(17), SECRETS[2])],
     "sum": [
         (extended(q, z), encode(KEY))
         for q in (IDENTITY, KEY, edwards.G, edwards.TORSION[1])
@@ -75,7 +75,6 @@ STARTS = {
     "decode": ("decode", "start", (encode(KEY),)),
     "sum": ("sum", "start", (extended(KEY), encode(edwards.G))),
     "multiple": ("multiple", "start_bits", (SECRETS[2], 128, *PEER)),
-    "vartime": ("multiple_vartime", "start", (to_bytes(3**81, 17), *PEER, 0)),
     "table": ("multiple_vartime", "start", (to_bytes(2 * 3**80, 17), *PEER, TABLE)),
 }
 
@@ -86,6 +85,8 @@ def calls(target, name, start, inputs):
     results = [meter.call(f"tnl_{name}_{start}", job, *inputs)]
     while len(results) == 1 or not results[-1].value:
         results.append(meter.call(f"step_{name}", job, *inputs))
+    if name.startswith("multiple"):
+        return [*results, meter.call(f"tnl_{name}_settle", job)]
     return [*results, meter.call(f"tnl_{name}_finish", junk(128), job)]
 
 

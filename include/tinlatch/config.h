@@ -21,7 +21,7 @@ typedef bool (*tnl_random)(void *context, uint8_t *out, size_t size);
 typedef struct {
     const uint8_t *public_key;
     const uint8_t *prepared; /* TNL_JULIA_PREPARED_SIZE bytes */
-    const uint8_t *table;    /* TNL_JULIA_TABLE_SIZE bytes */
+    const uint8_t *table;    /* TNL_JULIA_TABLE_SIZE bytes; used only with tnl_config.combs */
 } tnl_peer;
 
 enum { TNL_INITIATOR = 1, TNL_RESPONDER = 2 };
@@ -54,6 +54,7 @@ typedef struct {
     /* Those that a responder accepts; or the one, at most, that an initiator calls. */
     const tnl_peer *peers;
     size_t peer_count;
+    const tnl_combs *combs; /* &tnl_julia_combs trades flash for speed. */
     /* Context that both sides must agree on. It is authenticated and never sent. */
     const uint8_t *prologue;
     size_t prologue_size;

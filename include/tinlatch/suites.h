@@ -16,7 +16,7 @@ typedef struct tnl_suite tnl_suite;
 
 /* Julia Key Agreement, protocol P04: the default. Its security is conjectured, not proven. */
 extern const tnl_suite tnl_suite_julia;
-#define TNL_JULIA_WORKSPACE (632 + 25 * TNL_PRIVATE_WORD)
+#define TNL_JULIA_WORKSPACE (600 + 25 * TNL_PRIVATE_WORD)
 #define TNL_JULIA_PACKET 88
 
 /* Protocol P06: one multiplication online, for a party that knows its peer beforehand. */
@@ -33,6 +33,11 @@ extern const tnl_dh tnl_dh_25519;
 #define TNL_DH_25519_SECRET 32
 #define TNL_DH_25519_SHARED 32
 #define TNL_DH_25519_JOB 300
+
+/* For tnl_config.combs: about 2.9 KB of flash that make a Julia ephemeral in three fifths of the
+ * time, and put the tables of pinned peers to use. The bytes on the wire are the same. */
+typedef struct tnl_combs tnl_combs;
+extern const tnl_combs tnl_julia_combs;
 
 #ifdef __cplusplus
 }

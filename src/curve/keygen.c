@@ -10,6 +10,16 @@ enum { E = TNL_COMB_E, F = TNL_COMB_F, G = TNL_COMB_G, H = TNL_COMB_H };
 enum { PLUS = TNL_COMB_PLUS, MINUS, PRODUCT, GAP = PLUS };
 enum { X, Y, DENOMINATOR, U };
 
+const uint8_t tnl_base_key[32] = {0x58, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66,
+                                  0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66,
+                                  0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66};
+const uint8_t tnl_base_prepared[32] = {
+    0xdf, 0x47, 0xb9, 0x14, 0x0a, 0x35, 0x31, 0x67, 0xb4, 0x53, 0x84, 0x0c, 0x93, 0x29, 0x3c, 0x94,
+    0x63, 0x38, 0x99, 0x2c, 0x76, 0xe3, 0x33, 0xa1, 0xd6, 0x6c, 0x6a, 0x86, 0x06, 0xfb, 0x72, 0x52};
+
+/* A tnl_point has x, y and z in slots 0, G and F. */
+static const tnl_operation from_point[] = {TNL_SET(E, 0), TNL_SET(H, G), TNL_SET(G, F), TNL_DONE};
+
 static const tnl_operation affine_start[] = {TNL_SET(F, TNL_ONE), TNL_SET(G, TNL_ONE), TNL_DONE};
 
 /* x = E/G, y = H/F and u = (F + H)/(F - H), over the denominator FG(F - H). That is zero for
@@ -77,6 +87,19 @@ static void add_or_double(tnl_keygen_job *job)
     tnl_field_swap(&slot[F], &slot[G], digit / TNL_COMB_ENTRIES);
 }
 
+static void start_division(tnl_keygen_job *job)
+{
+    tnl_formula_run(job->as.comb.slot, common_denominator, 0);
+    tnl_invert_start(&job->as.divide.invert, &job->as.divide.slot[DENOMINATOR]);
+}
+
+void tnl_keygen_adopt(tnl_keygen_job *job, const tnl_point *product)
+{
+    tnl_copy(job->as.comb.slot, product, sizeof *product);
+    tnl_formula_run(job->as.comb.slot, from_point, 0);
+    start_division(job);
+}
+
 bool tnl_keygen_step(tnl_keygen_job *job)
 {
     if (job->columns != 0) {
@@ -88,11 +111,10 @@ bool tnl_keygen_step(tnl_keygen_job *job)
     }
     if (job->combs != 0) {
         job->combs = 0;
-        tnl_formula_run(job->as.comb.slot, common_denominator, 0);
-        tnl_invert_start(&job->as.divide.invert, &job->as.divide.slot[DENOMINATOR]);
+        start_division(job);
         return false;
     }
-    return tnl_invert_step(&job->as.divide.invert);
+    return tnl_keygen_divide_step(job);
 }
 
 /* No other multiple of G has y or u zero. */

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "curve/comb.h"
+#include "curve/point.h"
 #include "field/invert.h"
 
 typedef struct {
@@ -25,6 +26,17 @@ typedef struct {
 /* The scalar is any 256-bit value, and counts mod l. For an X25519 key, clamp it first. */
 void tnl_keygen_start(tnl_keygen_job *job, const uint8_t scalar[32]);
 bool tnl_keygen_step(tnl_keygen_job *job);
+
+/* The same without the table, and at 1.6 times the cost: a tnl_multiple_job on these, and then
+ * tnl_keygen_adopt, tnl_keygen_divide_step and a finish. The point may lie later in the job. */
+extern const uint8_t tnl_base_key[32];
+extern const uint8_t tnl_base_prepared[32];
+void tnl_keygen_adopt(tnl_keygen_job *job, const tnl_point *product);
+
+static inline bool tnl_keygen_divide_step(tnl_keygen_job *job)
+{
+    return tnl_invert_step(&job->as.divide.invert);
+}
 
 /* Call one of these, for the RFC 8032 encoding or for the Montgomery u. For the identity they
  * write zeros and return false. */

@@ -68,38 +68,29 @@ void tnl_multiple_start_bits(tnl_multiple_job *job, const uint8_t *t, size_t bit
     tnl_walk_start(&job->walk, &job->as.ladder, bits);
 }
 
-static void hand_over(tnl_point *out, tnl_multiple_job *job)
-{
-    tnl_comb_extend(job->as.slot);
-    tnl_copy(out, job->as.slot, sizeof *out);
-    tnl_wipe(job, sizeof *job);
-}
-
-void tnl_multiple_finish(tnl_point *out, tnl_multiple_job *job)
+const tnl_point *tnl_multiple_settle(tnl_multiple_job *job)
 {
     tnl_formula_run(job->as.slot, recover, 0);
-    hand_over(out, job);
+    tnl_comb_extend(job->as.slot);
+    return &job->as.point;
 }
 
 void tnl_multiple_vartime_start(tnl_multiple_vartime_job *job, const uint8_t t[17],
                                 const uint8_t key[32], const uint8_t prepared[32],
                                 const uint8_t *table)
 {
-    tnl_multiple_start_bits(job, t, 129, key, prepared);
+    tnl_copy(job->walk.scalar, t, 17);
+    /* Read as signs, bits 1 to 132 of t + 2^132 stand for t with its lowest bit set. */
+    job->walk.scalar[16] |= 0x10;
+    job->walk.remaining = TNL_MULTIPLE_SPACING;
     job->table = table;
-    if (table != NULL) {
-        /* Read as signs, bits 1 to 132 of t + 2^132 stand for t with its lowest bit set. */
-        job->walk.scalar[16] |= 0x10;
-        job->walk.remaining = TNL_MULTIPLE_SPACING;
-        tnl_formula_run(job->as.slot, identity, 0);
-    }
+    tnl_field_load(&job->as.slot[Y], key);
+    tnl_field_load(&job->as.slot[W], prepared);
+    tnl_formula_run(job->as.slot, identity, 0);
 }
 
 bool tnl_multiple_vartime_step(tnl_multiple_vartime_job *job)
 {
-    if (job->table == NULL) {
-        return tnl_multiple_step(job);
-    }
     tnl_field *slot = job->as.slot;
     uint32_t digit = tnl_comb_digit(job->walk.scalar, job->walk.remaining, TNL_MULTIPLE_SPACING);
     const uint8_t *entry = job->table + digit % TNL_COMB_ENTRIES * TNL_COMB_ENTRY_FIELDS * 32;
@@ -118,13 +109,12 @@ bool tnl_multiple_vartime_step(tnl_multiple_vartime_job *job)
     return false;
 }
 
-void tnl_multiple_vartime_finish(tnl_point *out, tnl_multiple_vartime_job *job)
+const tnl_point *tnl_multiple_vartime_settle(tnl_multiple_vartime_job *job)
 {
-    if (job->table == NULL) {
-        tnl_formula_run(job->as.slot, recover, 0);
-    } else if (job->walk.scalar[0] % 2 == 0) {
+    if (job->walk.scalar[0] % 2 == 0) {
         tnl_comb_extend(job->as.slot);
         tnl_formula_run(job->as.slot, subtract_key, 0);
     }
-    hand_over(out, job);
+    tnl_comb_extend(job->as.slot);
+    return &job->as.point;
 }

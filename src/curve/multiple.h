@@ -16,6 +16,7 @@ typedef struct {
     union {
         tnl_ladder ladder;
         tnl_field slot[TNL_COMB_SLOTS + 2];
+        tnl_point point;
     } as;
 } tnl_multiple_job;
 
@@ -23,28 +24,23 @@ typedef struct {
 void tnl_multiple_start_bits(tnl_multiple_job *job, const uint8_t *t, size_t bits,
                              const uint8_t key[32], const uint8_t prepared[32]);
 
-static inline void tnl_multiple_start(tnl_multiple_job *job, const uint8_t t[16],
-                                      const uint8_t key[32], const uint8_t prepared[32])
-{
-    tnl_multiple_start_bits(job, t, 128, key, prepared);
-}
-
 static inline bool tnl_multiple_step(tnl_multiple_job *job)
 {
     return tnl_walk_step(&job->walk, &job->as.ladder);
 }
 
-/* out may not overlap the job. */
-void tnl_multiple_finish(tnl_point *out, tnl_multiple_job *job);
+/* In place of a finish: leaves the product in job->as.point, to spare the stack a copy. The caller
+ * wipes the job. */
+const tnl_point *tnl_multiple_settle(tnl_multiple_job *job);
 
-/* For a public t below 2^129. The table is NULL or as tnl_julia_prepare made it, at any address,
- * and is kept by pointer. The number of steps depends only on whether there is one. */
+/* For a public t below 2^129. The table is as tnl_julia_prepare made it, at any address, and is
+ * kept by pointer. */
 typedef tnl_multiple_job tnl_multiple_vartime_job;
 
 void tnl_multiple_vartime_start(tnl_multiple_vartime_job *job, const uint8_t t[17],
                                 const uint8_t key[32], const uint8_t prepared[32],
                                 const uint8_t *table);
 bool tnl_multiple_vartime_step(tnl_multiple_vartime_job *job);
-void tnl_multiple_vartime_finish(tnl_point *out, tnl_multiple_vartime_job *job);
+const tnl_point *tnl_multiple_vartime_settle(tnl_multiple_vartime_job *job);
 
 #endif

@@ -55,7 +55,7 @@ static void check_order(tnl_prepare_job *job)
 
 static void finish_multiple(tnl_prepare_job *job)
 {
-    tnl_multiple_finish(&job->result.point, &job->inner.multiple);
+    tnl_copy(&job->result.point, tnl_multiple_settle(&job->inner.multiple), sizeof(tnl_point));
     job->stage = job->valid ? start_inversion : check_order;
 }
 

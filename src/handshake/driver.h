@@ -82,6 +82,12 @@ static inline bool tnl_is_initiator(const tnl_config *config)
 
 /* The rest is for steps. */
 
+/* Repeats a phase until its job has finished. */
+static inline tnl_status tnl_until(bool finished)
+{
+    return finished ? TNL_NEXT_PHASE : TNL_AGAIN;
+}
+
 /* Steps that hand over to the caller. */
 tnl_status tnl_await_read(tnl_handshake *handshake);
 tnl_status tnl_await_authorization(tnl_handshake *handshake);

@@ -10,24 +10,18 @@ enum { POINT = TNL_JULIA_POINT_SIZE };
 /* P06 keeps its precomputed term while other jobs come and go. */
 typedef struct {
     tnl_julia julia;
-    union {
-        tnl_multiple_job job;
-        tnl_point point;
-    } peer_term;
+    tnl_multiple_job peer_term;
 } julia1_state;
 
 TNL_STATIC_ASSERT(julia_fits, sizeof(tnl_julia) + POINT <= TNL_JULIA_WORKSPACE);
+TNL_STATIC_ASSERT(product_survives, offsetof(tnl_multiple_job, as) + sizeof(tnl_point) <=
+                                        offsetof(tnl_sum_job, slot[TNL_ROOT_OWN]));
 TNL_STATIC_ASSERT(julia1_fits, sizeof(julia1_state) + POINT <= TNL_JULIA1_WORKSPACE);
 
-static tnl_status until(bool finished)
+void tnl_julia_load_prepared(uint8_t prepared[32], const tnl_julia *julia)
 {
-    return finished ? TNL_NEXT_PHASE : TNL_AGAIN;
-}
-
-static const uint8_t *prepared_key(const tnl_julia *julia)
-{
-    const uint8_t *prepared = julia->driver.peer->prepared;
-    return prepared != NULL ? prepared : julia->peer_prepared;
+    const uint8_t *pinned = julia->driver.peer->prepared;
+    tnl_copy(prepared, pinned != NULL ? pinned : julia->job.hash.peer_prepared, 32);
 }
 
 static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
@@ -45,7 +39,6 @@ static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
     tnl_strobe_absorb(strobe, TNL_STROBE_AD, seed, sizeof seed);
     tnl_strobe_squeeze(strobe, TNL_STROBE_PRF, julia->secret, 32);
     tnl_wipe(seed, sizeof seed);
-    tnl_wipe(&julia->job.hash, sizeof julia->job.hash);
     if (handshake->injected_ephemeral != NULL) {
         tnl_copy(julia->secret, handshake->injected_ephemeral, 32);
     }
@@ -55,15 +48,30 @@ static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
 static tnl_status make_ephemeral(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
+    if (handshake->config->combs != NULL) {
+        return handshake->config->combs->make_ephemeral(handshake);
+    }
     switch (handshake->phase) {
     case 0:
-        tnl_keygen_start(&julia->job.keygen, julia->secret);
+        tnl_multiple_start_bits(&julia->job.multiple, julia->secret, 256, tnl_base_key,
+                                tnl_base_prepared);
         return TNL_NEXT_PHASE;
     case 1:
-        return until(tnl_keygen_step(&julia->job.keygen));
+        return tnl_until(tnl_multiple_step(&julia->job.multiple));
+    case 2:
+        tnl_keygen_adopt(&julia->job.keygen, tnl_multiple_settle(&julia->job.multiple));
+        return TNL_NEXT_PHASE;
     default:
-        return tnl_keygen_finish(julia->ephemeral, &julia->job.keygen) ? TNL_OK : TNL_ERR_RANDOM;
+        return tnl_keygen_divide_step(&julia->job.keygen) ? TNL_OK : TNL_AGAIN;
     }
+}
+
+static tnl_status encode_ephemeral(tnl_handshake *handshake)
+{
+    tnl_julia *julia = (tnl_julia *)handshake;
+    bool valid = tnl_keygen_finish(julia->ephemeral, &julia->job.keygen);
+    tnl_wipe(&julia->job, sizeof julia->job);
+    return valid ? TNL_OK : TNL_ERR_RANDOM;
 }
 
 static tnl_status check_peer_key(tnl_handshake *handshake)
@@ -72,8 +80,7 @@ static tnl_status check_peer_key(tnl_handshake *handshake)
     if (!tnl_julia_peer_is_new(handshake)) {
         return TNL_OK;
     }
-    switch (handshake->phase) {
-    case 0:
+    if (handshake->phase == 0) {
         if (tnl_equal(handshake->peer->public_key, handshake->config->public_key, POINT)) {
             return TNL_ERR_POINT; /* a reflection */
         }
@@ -82,11 +89,14 @@ static tnl_status check_peer_key(tnl_handshake *handshake)
         }
         tnl_decode_start(&julia->job.decode, handshake->peer->public_key);
         return TNL_NEXT_PHASE;
-    case 1:
-        return until(tnl_decode_step(&julia->job.decode));
-    default:
-        return tnl_decode_finish(julia->peer_prepared, &julia->job.decode) ? TNL_OK : TNL_ERR_POINT;
     }
+    if (handshake->phase == 1) {
+        return tnl_until(tnl_decode_step(&julia->job.decode));
+    }
+    uint8_t prepared[32];
+    bool valid = tnl_decode_finish(prepared, &julia->job.decode);
+    tnl_copy(julia->job.hash.peer_prepared, prepared, sizeof prepared);
+    return valid ? TNL_OK : TNL_ERR_POINT;
 }
 
 static tnl_status remember_peer(tnl_handshake *handshake)
@@ -95,11 +105,22 @@ static tnl_status remember_peer(tnl_handshake *handshake)
     return TNL_OK;
 }
 
-/* P04. The peer's value is latched, so t is no secret any more. */
+/* The first two phases of a step that multiplies the peer's key, in constant time. */
+static tnl_status multiply(tnl_julia *julia, tnl_multiple_job *job, const uint8_t *t, size_t bits)
+{
+    if (julia->driver.phase == 1) {
+        return tnl_until(tnl_multiple_step(job));
+    }
+    uint8_t prepared[32];
+    tnl_julia_load_prepared(prepared, julia);
+    tnl_multiple_start_bits(job, t, bits, julia->driver.peer->public_key, prepared);
+    return TNL_NEXT_PHASE;
+}
+
+/* P04. */
 static tnl_status multiply_peer_key(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
-    tnl_multiple_vartime_job *job = &julia->job.multiple_vartime;
     if (handshake->phase == 0) {
         unsigned carry = 0;
         for (size_t i = 0; i < TNL_JULIA_T_SIZE; i++) {
@@ -108,22 +129,19 @@ static tnl_status multiply_peer_key(tnl_handshake *handshake)
             carry >>= 8;
         }
         julia->factor[TNL_JULIA_T_SIZE] = (uint8_t)carry;
-        tnl_declassify(julia->factor, sizeof julia->factor);
-        tnl_multiple_vartime_start(job, julia->factor, handshake->peer->public_key,
-                                   prepared_key(julia), handshake->peer->table);
-        return TNL_NEXT_PHASE;
     }
-    if (handshake->phase == 1) {
-        return until(tnl_multiple_vartime_step(job));
+    if (handshake->config->combs != NULL && handshake->peer->table != NULL) {
+        return handshake->config->combs->multiply_peer_key(handshake);
     }
-    tnl_point peer_term;
-    tnl_multiple_vartime_finish(&peer_term, job);
-    tnl_sum_start(&julia->job.sum, &peer_term, handshake->message);
+    if (handshake->phase < 2) {
+        return multiply(julia, &julia->job.multiple, julia->factor, 8 * TNL_JULIA_T_SIZE + 1);
+    }
+    tnl_sum_start(&julia->job.sum, tnl_multiple_settle(&julia->job.multiple), handshake->message);
     return TNL_OK;
 }
 
 /* P06. Whoever learns this t or its product before the peer's value is latched can pose as the
- * peer, so this runs in constant time. */
+ * peer, so no table is used. */
 static tnl_status premultiply_peer_key(tnl_handshake *handshake)
 {
     julia1_state *state = (julia1_state *)handshake;
@@ -131,25 +149,17 @@ static tnl_status premultiply_peer_key(tnl_handshake *handshake)
     if (!tnl_julia_peer_is_new(handshake)) {
         return TNL_OK;
     }
-    if (handshake->phase == 0) {
-        tnl_multiple_start(&state->peer_term.job, julia->own_t, handshake->peer->public_key,
-                           prepared_key(julia));
-        return tnl_is_zero(julia->own_t, sizeof julia->own_t) ? TNL_ERR_POINT : TNL_NEXT_PHASE;
+    if (handshake->phase < 2) {
+        return multiply(julia, &state->peer_term, julia->own_t, 8 * TNL_JULIA_T_SIZE);
     }
-    if (handshake->phase == 1) {
-        return until(tnl_multiple_step(&state->peer_term.job));
-    }
-    tnl_point product;
-    tnl_multiple_finish(&product, &state->peer_term.job);
-    tnl_copy(&state->peer_term.point, &product, sizeof product);
-    tnl_wipe(&product, sizeof product);
-    return TNL_OK;
+    tnl_multiple_settle(&state->peer_term);
+    return tnl_is_zero(julia->own_t, sizeof julia->own_t) ? TNL_ERR_POINT : TNL_OK;
 }
 
 static tnl_status recall_product(tnl_handshake *handshake)
 {
     julia1_state *state = (julia1_state *)handshake;
-    tnl_sum_start(&state->julia.job.sum, &state->peer_term.point, handshake->message);
+    tnl_sum_start(&state->julia.job.sum, &state->peer_term.as.point, handshake->message);
     tnl_wipe(&state->peer_term, sizeof state->peer_term);
     return TNL_OK;
 }
@@ -159,7 +169,7 @@ static tnl_status add_peer_ephemeral(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
     if (handshake->phase == 0) {
-        return until(tnl_sum_step(&julia->job.sum));
+        return tnl_until(tnl_sum_step(&julia->job.sum));
     }
     uint8_t value[32];
     bool valid;
@@ -183,7 +193,7 @@ static tnl_status multiply_by_secret(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
     if (handshake->phase == 0) {
-        return until(tnl_x25519_step(&julia->job.x25519));
+        return tnl_until(tnl_x25519_step(&julia->job.x25519));
     }
     return tnl_x25519_finish(julia->secret, &julia->job.x25519) ? TNL_OK : TNL_ERR_POINT;
 }
@@ -198,6 +208,7 @@ static tnl_status multiply_by_secret(tnl_handshake *handshake)
 #define INITIATOR_STEPS(peer_steps, peer_term)                                                     \
     derive_ephemeral_secret,                                                                       \
     make_ephemeral,              /* E1 = e1*G */                                                   \
+    encode_ephemeral,                                                                              \
     tnl_julia_commit,            /* h1 */                                                          \
     peer_steps,                  /* t1 */                                                          \
     tnl_julia_send_commitment,   /* -> h1 */                                                       \
@@ -219,6 +230,7 @@ static tnl_status multiply_by_secret(tnl_handshake *handshake)
 #define RESPONDER_STEPS(peer_steps, peer_term)                                                     \
     derive_ephemeral_secret,                                                                       \
     make_ephemeral,              /* E2 = e2*G */                                                   \
+    encode_ephemeral,                                                                              \
     peer_steps,                  /* t2 */                                                          \
     tnl_await_read,                                                                                \
     tnl_julia_read_commitment,   /* <- h1 */                                                       \

@@ -174,7 +174,7 @@ tnl_status tnl_julia_bind_ephemerals(tnl_handshake *handshake)
     const uint8_t *tail = julia->job.hash.digest;
     if (handshake->phase == 0) {
         derive_t(julia, julia->factor, !initiator, handshake->message);
-        tnl_wipe(&julia->job.hash, sizeof julia->job.hash); /* the digest is now m1's padding */
+        tnl_wipe(julia->job.hash.digest, POINT); /* to serve as m1's padding */
         return TNL_NEXT_PHASE;
     }
     if (handshake->phase == 2) {

@@ -23,7 +23,6 @@ typedef struct {
     uint8_t ephemeral[TNL_JULIA_POINT_SIZE];
     uint8_t commitment[32];
     uint8_t peer_key[TNL_JULIA_POINT_SIZE];
-    uint8_t peer_prepared[32];            /* of a peer that was not prepared */
     uint8_t own_t[TNL_JULIA_T_SIZE];      /* from our ephemeral */
     uint8_t factor[TNL_JULIA_T_SIZE + 1]; /* what multiplies our static secret */
     uint8_t clear_size;                   /* of the present message, before its payload */
@@ -32,15 +31,27 @@ typedef struct {
         struct {
             tnl_strobe_xoodoo strobe;
             uint8_t digest[32];
+            /* Of a peer that was not prepared. Only hashing comes between its making and its use.
+             */
+            uint8_t peer_prepared[32];
         } hash;
         tnl_keygen_job keygen;
         tnl_decode_job decode;
-        tnl_multiple_vartime_job multiple_vartime;
+        tnl_multiple_job multiple;
         tnl_sum_job sum;
         tnl_x25519_job x25519;
         tnl_keys keys;
     } job;
 } tnl_julia;
+
+/* Faster forms of two steps of julia.c. */
+struct tnl_combs {
+    tnl_step make_ephemeral;
+    tnl_step multiply_peer_key;
+};
+
+/* The prepared form of the peer's key. */
+void tnl_julia_load_prepared(uint8_t prepared[32], const tnl_julia *julia);
 
 /* True between learning who the peer is, or may be, and having done the work that depends only on
  * that. Such steps stand in a table twice: as precomputation, and again after the peer's message.

@@ -1,5 +1,6 @@
 /* Each job from start to finish. The job is the caller's buffer, so that a test can fill it with
  * junk before and see it wiped afterwards. */
+#include "base/bytes.h"
 #include "curve/decode.h"
 #include "curve/keygen.h"
 #include "curve/multiple.h"
@@ -77,22 +78,24 @@ int run_decode(tnl_decode_job *job, uint8_t *out, const uint8_t *key)
 int run_multiple(tnl_multiple_job *job, tnl_point *out, const uint8_t *t, const uint8_t *key,
                  const uint8_t *prepared)
 {
-    tnl_multiple_start(job, t, key, prepared);
+    tnl_multiple_start_bits(job, t, 129, key, prepared);
     while (!tnl_multiple_step(job)) {
     }
-    tnl_multiple_finish(out, job);
+    tnl_copy(out, tnl_multiple_settle(job), sizeof *out);
+    tnl_wipe(job, sizeof *job);
     return true;
 }
 
-/* The table, if any, starts offset bytes into its buffer. */
+/* The table starts offset bytes into its buffer. */
 int run_multiple_vartime(tnl_multiple_vartime_job *job, tnl_point *out, const uint8_t *t,
                          const uint8_t *key, const uint8_t *prepared, const uint8_t *table,
                          size_t offset)
 {
-    tnl_multiple_vartime_start(job, t, key, prepared, table == NULL ? NULL : table + offset);
+    tnl_multiple_vartime_start(job, t, key, prepared, table + offset);
     while (!tnl_multiple_vartime_step(job)) {
     }
-    tnl_multiple_vartime_finish(out, job);
+    tnl_copy(out, tnl_multiple_vartime_settle(job), sizeof *out);
+    tnl_wipe(job, sizeof *job);
     return true;
 }
 

@@ -62,6 +62,7 @@ void bench_configure(unsigned side, const tnl_suite *suite, const tnl_link *link
     tnl_config *config = &party->config;
     config->suite = suite;
     config->link = link;
+    config->combs = options & TABLE ? &tnl_julia_combs : NULL;
     config->role = side == 0 ? TNL_INITIATOR : TNL_RESPONDER;
     config->max_message = (uint16_t)max_message;
     config->secret_key = party->keys.secret_key;

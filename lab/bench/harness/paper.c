@@ -3,23 +3,22 @@
 #include "curve/sum.h"
 #include "symmetric/strobe.h"
 
-static tnl_point multiple;
+static tnl_multiple_job multiple;
 
 /* t*S, which stays here for bench_add. */
 void bench_multiply(const uint8_t t[17], const uint8_t key[32], const uint8_t prepared[32])
 {
-    tnl_multiple_vartime_job job;
-    tnl_multiple_vartime_start(&job, t, key, prepared, NULL);
-    while (!tnl_multiple_vartime_step(&job)) {
+    tnl_multiple_start_bits(&multiple, t, 129, key, prepared);
+    while (!tnl_multiple_step(&multiple)) {
     }
-    tnl_multiple_vartime_finish(&multiple, &job);
+    tnl_multiple_settle(&multiple);
 }
 
 /* The Montgomery u of t*S + E. */
 int bench_add(uint8_t u[32], const uint8_t e[32])
 {
     tnl_sum_job job;
-    tnl_sum_start(&job, &multiple, e);
+    tnl_sum_start(&job, &multiple.as.point, e);
     while (!tnl_sum_step(&job)) {
     }
     return tnl_sum_finish(u, &job);
