@@ -2,6 +2,7 @@
 
 #include "arch/backend.h"
 #include "base/bytes.h"
+#include "symmetric/keccak.h"
 
 TNL_STATIC_ASSERT(lanes_follow_head, offsetof(tnl_strobe_xoodoo, lanes) == sizeof(tnl_strobe));
 
@@ -142,4 +143,9 @@ void tnl_strobe_init(tnl_strobe *strobe, void (*permutation)(uint32_t *), size_t
 void tnl_strobe_xoodoo_init(tnl_strobe_xoodoo *strobe, const char *name)
 {
     tnl_strobe_init(&strobe->head, tnl_xoodoo, sizeof strobe->lanes, name);
+}
+
+void tnl_strobe_keccak_init(tnl_strobe_keccak *strobe, const char *name)
+{
+    tnl_strobe_init(&strobe->head, tnl_keccak, sizeof strobe->lanes, name);
 }

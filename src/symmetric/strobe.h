@@ -58,4 +58,12 @@ typedef struct {
 /* Two permutations, and one more for each 14 bytes of the name. */
 void tnl_strobe_xoodoo_init(tnl_strobe_xoodoo *strobe, const char *name);
 
+/* The standard instance, which has public vectors. */
+typedef struct {
+    tnl_strobe head;
+    uint32_t lanes[50];
+} tnl_strobe_keccak;
+
+void tnl_strobe_keccak_init(tnl_strobe_keccak *strobe, const char *name);
+
 #endif
