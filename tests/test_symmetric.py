@@ -13,6 +13,7 @@ from tests.models.permutations import keccak, xoodoo
 from tests.models.strobe import FLAGS, META, KeccakStrobe, Strobe
 from tests.samples import sample
 
+HARNESS = ROOT / "tests" / "harness" / "symmetric.c"
 MORE = 0x80
 TAKE_A_LENGTH = ("PRF", "send_MAC", "RATCHET")
 GIVE_NOTHING = ("KEY", "RATCHET")
@@ -20,7 +21,7 @@ GIVE_NOTHING = ("KEY", "RATCHET")
 
 @pytest.fixture(scope="module")
 def harness(target):
-    return machine.load(target, ROOT / "tests" / "harness" / "symmetric.c")
+    return machine.load(target, HARNESS)
 
 
 class CStrobe:
@@ -82,8 +83,9 @@ def test_keccak_vectors(harness):
 
 
 @pytest.mark.vectors
-def test_strobe_vectors(harness):
-    check_strobe(partial(CStrobe, harness, 200))
+@pytest.mark.parametrize("target", ["host", "host32"])
+def test_strobe_vectors(target):
+    check_strobe(partial(CStrobe, machine.load(target, HARNESS), 200))
 
 
 def test_the_keccak_model_gives_shake128():

@@ -55,7 +55,7 @@ class Peer:
     def _packet(self, first, rest, connection=None):
         self.output.append(bytes([first]) + (connection or self.connection) + rest)
 
-    def _limits(self):
+    def limits(self):
         return short(self.max_message - 1 + 2048 * (self.window - 1))
 
     def _agree(self, payload):
@@ -175,7 +175,7 @@ class Initiator(Peer):
             self._call(HELLO_WITH_COOKIE, rest + self.handshake.m1)
         elif first == HELLO + 1 and not self.handshake.m2:
             self.handshake.read_m2(rest)
-            self._call(HELLO + 2, self.handshake.write(self._limits() + self.early_data))
+            self._call(HELLO + 2, self.handshake.write(self.limits() + self.early_data))
         elif first == HELLO + 3 and self.handshake.m2:
             self._agree(self.handshake.read_m4(rest))
             self._open_session()
@@ -242,7 +242,7 @@ class Responder(Peer):
             self._packet(HELLO + 1, self.last[2])
         elif index == 2 and not self.session:
             payload = self.handshake.read_m3(message)
-            limits = self._limits()
+            limits = self.limits()
             self._agree(payload)
             self.last = index, len(message), self.handshake.write(limits)
             self._packet(HELLO + 3, self.last[2])
