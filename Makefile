@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test bench lint format vectors tools package clean
+.PHONY: lib test demo bench lint format vectors tools package clean
 
 lib:
 	@test -f cmake/toolchains/$(TARGET).cmake || { echo "unknown TARGET $(TARGET)" >&2; exit 2; }
@@ -19,6 +19,11 @@ test:
 	@tools/install-packages test
 	@$(MAKE) --no-print-directory lint package
 	$(BIN)/pytest -n auto
+
+# Without the cross compiler or the emulator, the demo runs the lock as a host process.
+demo: package
+	@tools/install-packages firmware || true
+	@$(BIN)/python -m lab.demo $(if $(BOARD),--board $(BOARD))
 
 # BENCH holds options for the benchmark; BENCH=--help lists them.
 bench: tools

@@ -1,0 +1,6 @@
+/* What `tinlatch provision` defines, declared so that the linter can read the examples. */
+#include <tinlatch/config.h>
+
+#define DEVICE_PEER_COUNT 1
+extern const uint8_t device_secret_key[], device_public_key[];
+extern const tnl_peer device_peers[];
