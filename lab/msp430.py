@@ -30,13 +30,14 @@ from lab.armcycles import Argument
 PAINT = b"\xa5\x5a"
 PATIENCE_SECONDS = 300  # a simulator that says nothing for this long is in an endless loop
 
-# Below RAM lies a stub that pops r4 to r15 and then the flags and the function's address.
-ENTER, RETURN = 0x0200, 0x0220
-STUB = struct.pack("<13H", *range(0x4134, 0x4140), 0x1300)
-STUB_CYCLES, STUB_INSTRUCTIONS = 12 * 2 + 5, 13
+# A call begins in a stub that loads every register with MOV #value, the program counter last.
+PC, SP, SR, MOVE_IMMEDIATE = 0, 1, 2, 0x4030
+STUB_INSTRUCTIONS = 15
+STUB_SIZE, STUB_CYCLES = 4 * STUB_INSTRUCTIONS, 2 * STUB_INSTRUCTIONS + 1
+RETURN = 0x0200  # a breakpoint below RAM
 ARGUMENT_REGISTERS = 4  # r12 to r15
 PRESERVED = range(4, 11)
-ARITHMETIC_FLAGS = 0x0107
+ARITHMETIC_FLAGS, INTERRUPTS_ENABLED = 0x0107, 0x0008
 # A sum ends each batch of commands, since an echo of the command cannot pass for its result.
 LAST_COMMAND, END_OF_REPLY = "= 0xe0fe0e + 1", re.compile(rb"0xe0fe0f = .*\n")
 
@@ -50,7 +51,11 @@ class Result:
     value: int
     instructions: int
     cycles: int  # without the caller's call instruction
-    stack: int  # bytes down to the lowest word written, with the return address
+    residue: bytes  # the stack as it was left, from the lowest word written to the return address
+
+    @property
+    def stack(self) -> int:
+        return len(self.residue)
 
 
 @dataclass(frozen=True)
@@ -160,7 +165,6 @@ class Simulator:
             *(f"simio add {name} {name}" for name in ("hwmult", "tracer", *peripherals)),
             "prog program",
             f"fill {zeroed:#x} {self._free - zeroed:#x} 0",
-            f"mw {ENTER:#x} {STUB.hex(' ')}",
             f"setbreak {RETURN:#x}",
         )
         if "bytes total" not in reply:
@@ -182,38 +186,40 @@ class Simulator:
             for value, parameter in zip(values, parameters, strict=True)
             for shift in range(0, 8 * parameter.size, 16)
         ]
+        frame = _words(RETURN, *words[ARGUMENT_REGISTERS:])
+        top = self._end - len(buffers) - len(frame) - self._free
+        if top <= STUB_SIZE:
+            raise SimulatorError(f"the arguments of {function} do not fit in RAM")
         registers = {number: self._noise.getrandbits(16) for number in range(4, 16)}
         registers.update(enumerate(words[:ARGUMENT_REGISTERS], 12))
-        entry = (self._noise.getrandbits(16) & ARITHMETIC_FLAGS, self.symbols[function])
-        stacked = words[ARGUMENT_REGISTERS:]
-        frame = [*registers.values(), *entry, RETURN, *stacked]
-        room = self._end - self._free - len(buffers) - 2 * len(frame)
-        if room <= 0:
-            raise SimulatorError(f"the arguments of {function} do not fit in RAM")
+        registers[SR] = self._noise.getrandbits(16) & ARITHMETIC_FLAGS
+        registers[SP], registers[PC] = self._free + top, self.symbols[function]
+        stub = b"".join(_words(MOVE_IMMEDIATE | n, value) for n, value in registers.items())
 
-        # The stack runs down towards the globals, away from the buffers.
-        before = PAINT * (room // 2) + struct.pack(f"<{len(frame)}H", *frame) + buffers
-        reply, after = self._run(before, self._free + room)
+        # The stack runs down from the buffers towards the stub, which lies above the globals.
+        before = stub + PAINT * ((top - STUB_SIZE) // 2)
+        reply, after = self._run(before + frame + buffers)
         ended = {name: int(value, 16) for name, value in re.findall(r"(\w+): (\w{5})\)", reply)}
-        top = room + 2 * (len(frame) - len(stacked))
         if ended["PC"] != RETURN:
             raise SimulatorError(f"{function} did not return:\n{reply}")
-        kept = {"SP": self._free + top, **{f"R{n}": registers[n] for n in PRESERVED}}
+        kept = {"SP": registers[SP] + 2, **{f"R{n}": registers[n] for n in PRESERVED}}
         if not kept.items() <= ended.items():
             raise SimulatorError(f"{function} changed a register that it must preserve")
-        if not after.startswith(PAINT):
+        if ended["SR"] & INTERRUPTS_ENABLED:
+            raise SimulatorError(f"{function} enabled interrupts")
+        if not after.startswith(stub):
             raise SimulatorError(f"{function} overflowed the stack")
 
         for argument, address in zip(arguments, values, strict=True):
             if isinstance(argument, bytearray):
                 argument[:] = after[address - self._free :][: len(argument)]
-        value = struct.pack("<2H", ended["R12"], ended["R13"])[: returned.size]
+        value = _words(ended["R12"], ended["R13"])[: returned.size]
         instructions, cycles = map(int, re.findall(r"(?:count|MCLK): +(\d+)", reply))
         return Result(
             int.from_bytes(value, "little", signed=returned.signed or returned.size == 4),
             instructions - STUB_INSTRUCTIONS,
             cycles - STUB_CYCLES,
-            top - _untouched(before[: top - 2], after),
+            after[_untouched(before, after) : top + 2],
         )
 
     def _place(self, arguments: Sequence[Argument]) -> tuple[bytes, list[int]]:
@@ -227,13 +233,12 @@ class Simulator:
                 values.append(self._end - len(buffers))
         return buffers, values
 
-    def _run(self, ram: bytes, stack_pointer: int) -> tuple[str, bytes]:
+    def _run(self, ram: bytes) -> tuple[str, bytes]:
         image = self._debugger.folder / "ram"
         image.write_bytes(ram)
         reply = self._debugger.run(
             f"load_raw ram {self._free:#x}",
-            f"set 1 {stack_pointer:#x}",
-            f"set 0 {ENTER:#x}",
+            f"set {PC} {self._free:#x}",
             "simio config tracer clear",
             "run",
             "simio info tracer",
@@ -261,6 +266,10 @@ class Library:
             simulator = Simulator(build.link("msp430", flags=(f"-Wl,-u,{function}",)))
             self._simulators.append(simulator)
         return simulator.measure(function, *arguments)
+
+
+def _words(*values: int) -> bytes:
+    return struct.pack(f"<{len(values)}H", *values)
 
 
 def _untouched(before: bytes, after: bytes) -> int:

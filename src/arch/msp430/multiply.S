@@ -53,8 +53,7 @@
     odd_products 0, r5, r6, r7, r8, r9, r10, r11, TOP
 .endm
 
-    .section .text.tnl_field_products,"ax",@progbits
-    .p2align 1
+begin_inner tnl_msp430_product_parts
 
 /* ACC:LOW[0..7] = ACC + A[0..7] * B[0..7]. Advances A by eight words; LOW may equal A. */
 .Lblock:
@@ -87,6 +86,7 @@
     mov STATUS(sp), sr
     add #FRAME, sp
     ret
+end_function tnl_msp430_product_parts
 
 /* TOP:ACC += the two slots at B. Advances B past them. */
 .macro add_two_slots

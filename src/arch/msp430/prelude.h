@@ -6,6 +6,7 @@
 #ifndef TNL_ARCH_MSP430_PRELUDE_H
 #define TNL_ARCH_MSP430_PRELUDE_H
 
+#ifndef __ASSEMBLER__
 __asm__(".set __mspabi_mpyi, tnl_msp430_multiply16\n"
         ".set __mspabi_mpyi_hw, tnl_msp430_multiply16\n"
         ".set __mspabi_mpyl, tnl_msp430_multiply32\n"
@@ -14,5 +15,6 @@ __asm__(".set __mspabi_mpyi, tnl_msp430_multiply16\n"
         ".set __mspabi_remu, tnl_msp430_remainder16\n"
         ".set __mspabi_slll, tnl_msp430_shift_left32\n"
         ".set __mspabi_srll, tnl_msp430_shift_right32\n");
+#endif
 
 #endif
