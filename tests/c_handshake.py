@@ -7,7 +7,7 @@ from lab.build import ROOT
 from tests.models import edwards, julia
 
 HARNESS = ROOT / "tests" / "harness" / "handshake.c"
-OPTIONS = "julia1 send_key authorize lookup prepared table inject offset peer_count"
+OPTIONS = "julia1 send_key authorize lookup prepared table combs inject offset peer_count"
 REFUSALS = {-16: "random", -17: "key", -18: "point", -19: "auth", -20: "unknown", -22: "form"}
 SOURCES = ("sound", "failing", "constant", "zero")
 ERR_STATE = -2

@@ -11,7 +11,7 @@ from tests.models.edwards import IDENTITY, TORSION, L, P, encode, to_bytes, to_i
 from tests.samples import pair, sample
 
 e1, e2 = sample("e1"), sample("e2")
-PINNED, PREPARED, TABLE = {}, {"prepared": 1}, {"prepared": 1, "table": 1}
+PINNED, PREPARED, TABLE = {}, {"prepared": 1}, {"prepared": 1, "table": 1, "combs": 1}
 EACH_FORM = pytest.mark.parametrize(
     "options", [PINNED, PREPARED, TABLE], ids=["pinned", "prepared", "table"]
 )
@@ -57,6 +57,18 @@ def namesakes(key):
 @EACH_FORM
 def test_pinned_peers(target, suite, options):
     assert_matches(target, *pair(suite), offset=1 + len(options), **options)
+
+
+@pytest.mark.parametrize("half", ["table", "combs"])
+def test_a_table_without_the_combs_and_the_reverse(suite, half):
+    assert_matches("host", *pair(suite), **PREPARED, **{half: 1})
+
+
+def test_the_table_is_what_gets_multiplied(monkeypatch):
+    real = c_handshake.peer_data
+    wrong_table = real(julia.public_key(sample("other")), True)[64:]
+    monkeypatch.setattr(c_handshake, "peer_data", lambda *key: real(*key)[:64] + wrong_table)
+    assert attempt(c_handshake.Sides("host", **TABLE), *pair("julia")) == ("P2", "auth")
 
 
 def test_strangers_with_payloads_and_a_long_prologue(target, suite):

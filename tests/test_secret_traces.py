@@ -70,7 +70,7 @@ def test_an_access_in_an_it_block_is_seen_and_changes_nothing():
 @pytest.mark.parametrize("suite", julia.SUITES)
 def test_handshakes(arm, suite, role, form, seeds):
     core = load(arm, c_handshake.HARNESS)
-    options = {"prepared": form == "table", "table": form == "table"}
+    options = dict.fromkeys(("prepared", "table", "combs"), form == "table")
 
     def handshake(number):
         first, second = pair(suite, number, sample(number, 20))

@@ -9,7 +9,7 @@ enum { OVERRUN = -100 };
 
 /* In the order of OPTIONS in tests/c_handshake.py. */
 typedef struct {
-    uint8_t julia1, send_key, authorize, lookup, prepared, table, inject, offset, peer_count;
+    uint8_t julia1, send_key, authorize, lookup, prepared, table, combs, inject, offset, peer_count;
 } options;
 
 enum { SOUND_SOURCE, FAILING_SOURCE, CONSTANT_SOURCE, ZERO_SOURCE };
@@ -75,6 +75,7 @@ int party_configure(unsigned role, const options *chosen, const uint8_t keys[96]
     config->prologue_size = prologue_size;
     config->random = draw;
     config->random_context = self;
+    config->combs = chosen->combs ? &tnl_julia_combs : NULL;
     config->peers = self->peers;
     config->peer_count = config->lookup ? 0 : chosen->peer_count;
 
