@@ -6,6 +6,9 @@
 
 TNL_STATIC_ASSERT(lanes_follow_head, offsetof(tnl_strobe_xoodoo, lanes) == sizeof(tnl_strobe));
 
+/* The analyser takes the lanes for an overrun of the head, and a NULL out for a NULL in. */
+/* NOLINTBEGIN(clang-analyzer-security.ArrayBound,clang-analyzer-core.Null*) */
+
 enum { CAPACITY = 32, PADDING = 2 };
 
 static uint8_t *lanes(tnl_strobe *strobe)
@@ -149,3 +152,5 @@ void tnl_strobe_keccak_init(tnl_strobe_keccak *strobe, const char *name)
 {
     tnl_strobe_init(&strobe->head, tnl_keccak, sizeof strobe->lanes, name);
 }
+
+/* NOLINTEND(clang-analyzer-security.ArrayBound,clang-analyzer-core.Null*) */

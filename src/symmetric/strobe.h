@@ -38,7 +38,7 @@ enum {
 };
 
 /* lanes_size is the permutation's width in bytes; name ends with a zero byte. */
-void tnl_strobe_init(tnl_strobe *strobe, void (*permute)(uint32_t *), size_t lanes_size,
+void tnl_strobe_init(tnl_strobe *strobe, void (*permutation)(uint32_t *), size_t lanes_size,
                      const char *name);
 
 /* AD, KEY and the CLR operations, which only take data. */
