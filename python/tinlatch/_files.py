@@ -58,7 +58,8 @@ def located(path: Path, line: int | None = None) -> Iterator[None]:
 def trim(text: str) -> str:
     """Without surrounding space, invisible marks, or the quotes that Windows' echo keeps."""
     text = text.strip().strip(_INVISIBLE).strip()
-    return text[1:-1].strip() if text[:1] + text[-1:] in _QUOTES else text
+    quoted = text[:1] + text[-1:] in _QUOTES and text[0] not in text[1:-1]
+    return text[1:-1].strip() if quoted else text
 
 
 def without_comment(line: str) -> str:

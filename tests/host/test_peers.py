@@ -10,7 +10,7 @@ from tinlatch import Peers, PublicKey, SecretKey, add_peer
 from .test_keys import SAVED_AS, THEIRS, pem
 
 SECRET = SecretKey(bytes(range(32)))
-NAMES = ["front door", "Küche", "玄関", "дверь#2", "باب\u200cشرقي", "दरवाज़ा", "🔒", "Ann's"]
+NAMES = ["front door", "Küche", "玄関", "дверь#2", "باب\u200cشرقي", "दरवाज़ा", "🔒", "'A' or 'B'"]
 KEYS = [PublicKey(bytes([n]) * 32) for n in range(len(NAMES))]
 A, B = KEYS[:2]
 

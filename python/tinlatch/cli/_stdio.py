@@ -8,7 +8,7 @@ import stat
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import FileError
@@ -21,22 +21,30 @@ class _Worker:
     """A thread for blocking calls. Unlike an executor's, it does not hold up the exit."""
 
     def __init__(self) -> None:
-        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._loop = asyncio.get_running_loop()
+        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]]]
+        self._calls = queue.SimpleQueue()
         threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:
         while True:
             call, result = self._calls.get()
-            if result.set_running_or_notify_cancel():
-                try:
-                    result.set_result(call())
-                except Exception as error:
-                    result.set_exception(error)
+            try:
+                outcome = (result.set_result, call())
+            except Exception as error:
+                outcome = (result.set_exception, error)
+            with suppress(RuntimeError):  # The loop has closed, and the process is exiting.
+                self._loop.call_soon_threadsafe(self._settle, result, *outcome)
+
+    @staticmethod
+    def _settle(result: asyncio.Future[Any], setter: Callable[[Any], None], value: Any) -> None:
+        if not result.cancelled():
+            setter(value)
 
     def run(self, call: Callable[[], _T]) -> asyncio.Future[_T]:
-        result: Future[_T] = Future()
+        result: asyncio.Future[_T] = self._loop.create_future()
         self._calls.put((call, result))
-        return asyncio.wrap_future(result)
+        return result
 
 
 class Source:
