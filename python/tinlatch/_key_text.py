@@ -12,7 +12,9 @@ from .errors import InputError, KeyFormatError, KeyTypeError
 VERSION = 1
 
 _TOKEN = re.compile(r"tnl([0-9]{1,4})_(public|secret)_([a-z0-9]{1,16})_(.*)", re.DOTALL)
+_CHECKSUM_SIZE = 4
 _BASE32 = re.compile(r"[a-z2-7]+")
+_TO_DIGITS = str.maketrans("abcdefghijklmnopqrstuvwxyz234567", "0123456789abcdefghijklmnopqrstuv")
 _BASE64_KEY = re.compile(r"[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=")
 _HEX_KEY = re.compile(r"(?:0x)?((?:[0-9a-f]{2}[: ]?){32})", re.IGNORECASE)
 _WIREGUARD_SETTING = re.compile(r"PrivateKey\s*=\s*(\S+)", re.IGNORECASE)
@@ -31,10 +33,13 @@ class Decoded(NamedTuple):
     raw: bytes
 
 
+def _checksum(prefix: str, raw: bytes) -> bytes:
+    return zlib.crc32(prefix.encode() + raw).to_bytes(_CHECKSUM_SIZE, "little")
+
+
 def encode(key_type: str, secret: bool, raw: bytes) -> str:
     prefix = f"tnl{VERSION}_{'secret' if secret else 'public'}_{key_type}_"
-    checksum = zlib.crc32(prefix.encode() + raw).to_bytes(4, "little")
-    return prefix + base64.b32encode(raw + checksum).decode().rstrip("=").lower()
+    return prefix + base64.b32encode(raw + _checksum(prefix, raw)).decode().rstrip("=").lower()
 
 
 def decode(text: str) -> Decoded:
@@ -79,11 +84,14 @@ def _decode_token(token: re.Match[str]) -> Decoded:
     version, secrecy, key_type, body = token.groups()
     if int(version) != VERSION:
         raise KeyFormatError(f"this key has format version {version}; upgrade tinlatch to read it")
-    if _BASE32.fullmatch(body) and len(body) % 8 not in (1, 3, 6):
-        raw = base64.b32decode(body + "=" * (-len(body) % 8), casefold=True)[:-4]
-        decoded = Decoded(key_type, secrecy == "secret", raw)
-        if encode(key_type, secrecy == "secret", raw) == token[0]:
-            return decoded
+    size, spare_bits = divmod(5 * len(body), 8)
+    if _BASE32.fullmatch(body) and size > _CHECKSUM_SIZE and spare_bits < 5:
+        # Much faster than base64.b32decode, which a fleet's peers file would feel.
+        value, padding = divmod(int(body.translate(_TO_DIGITS), 32), 1 << spare_bits)
+        data = value.to_bytes(size, "big")
+        raw, prefix = data[:-_CHECKSUM_SIZE], token[0].removesuffix(body)
+        if padding == 0 and data.endswith(_checksum(prefix, raw)):
+            return Decoded(key_type, secrecy == "secret", raw)
     raise KeyFormatError("this key is mistyped or cut short: its checksum does not match")
 
 

@@ -60,18 +60,18 @@ def c_header(key: SecretKey, peers: Mapping[str, PublicKey], tables: bool, prefi
         _array(f"{prefix}_secret_key", key._raw),
         _array(f"{prefix}_public_key", key.public_key.raw),
     ]
-    entries = ""
+    entries, combs = "", "NULL"
     for index, (name, peer) in enumerate(peers.items()):
-        fields = {
-            f"{prefix}_peer{index}_{field}": data
-            for field, data in _pin(name, peer, tables)._asdict().items()
-        }
+        pinned = _pin(name, peer, tables)
+        fields = {f"{prefix}_peer{index}_{field}": data for field, data in pinned._asdict().items()}
         arrays = "".join(_array(symbol, data) for symbol, data in fields.items() if data)
         parts.append(_comment(f"{peer} {name}") + arrays)
+        if pinned.table:
+            combs = f"(&tnl_{key.type}_combs)"
         pointers = (symbol if data else "NULL" for symbol, data in fields.items())
         entries += f"    {{{', '.join(pointers)}}},\n"
     if peers:
         parts.append(f"static const tnl_peer {prefix}_peers[] = {{\n{entries}}};\n")
     else:  # C has no empty arrays.
         parts.append(f"static const tnl_peer *const {prefix}_peers = NULL;\n")
-    return "\n".join([*parts, "#endif\n"]).encode()
+    return "\n".join([*parts, f"#define {macro}_COMBS {combs}\n", "#endif\n"]).encode()

@@ -148,6 +148,7 @@ class Config:
             "tnl_config *",
             {
                 "suite": _SUITES[options.suite].descriptor,
+                "combs": _SUITES[options.suite].combs,
                 "role": role,
                 "link": getattr(lib, f"link_{link.value}"),
                 "secret_key": secret,

@@ -6,6 +6,7 @@ import hmac
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from . import _files, _key_text
 from ._core import ffi, lib
@@ -18,6 +19,8 @@ from .errors import (
 )
 
 MAX_KEY_FILE_SIZE = 64 * 1024
+
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True)
@@ -109,9 +112,7 @@ class PublicKey:
     @classmethod
     def load(cls, path: _files.Path, type: str | None = None) -> PublicKey:
         """Reads a file that holds one public key."""
-        line, text = _read_key_file(path)
-        with _files.located(path, line):
-            return cls.parse(text, type)
+        return _load(path, lambda text: cls.parse(text, type))
 
     def _prepare(self, with_table: bool = False) -> tuple[bytes, bytes]:
         """Checks the key fully. Gives its prepared form and its table, which may be empty."""
@@ -174,9 +175,7 @@ class SecretKey:
     @classmethod
     def load(cls, path: _files.Path, type: str | None = None) -> SecretKey:
         """Reads a key file."""
-        line, text = _read_key_file(path)
-        with _files.located(path, line):
-            return cls.parse(text, type)
+        return _load(path, lambda text: cls.parse(text, type))
 
     def export(self) -> str:
         """The secret token."""
@@ -198,16 +197,16 @@ class SecretKey:
         return f"<SecretKey of {self.public_key}>"
 
 
-def _read_key_file(path: _files.Path) -> tuple[int, str]:
+def _load(path: _files.Path, parse: Callable[[str], _Key]) -> _Key:
     lines = _files.read_lines(path, MAX_KEY_FILE_SIZE)
     with _files.located(path):
-        return _key_text.find_in_file(lines)
-
-
-def _public_key_in(path: _files.Path) -> PublicKey:
-    """The public key of any key file. It is read once, since it may be a pipe."""
-    line, text = _read_key_file(path)
+        line, text = _key_text.find_in_file(lines)
     with _files.located(path, line):
-        if _key_text.decode(text).secret is False:
-            return PublicKey.parse(text)
-        return SecretKey.parse(text).public_key
+        return parse(text)
+
+
+def _public_half(text: str) -> PublicKey:
+    """The public key of a key of either kind."""
+    if _key_text.decode(text).secret is False:
+        return PublicKey.parse(text)
+    return SecretKey.parse(text).public_key

@@ -18,11 +18,12 @@ _MAX_SECONDS: float = lib.TNL_MAX_INTERVAL / 1000
 class _Suite(NamedTuple):
     descriptor: Any
     key_type: str
+    combs: Any
 
 
 _SUITES = {
-    "julia": _Suite(lib.suite_julia, "julia"),
-    "julia1": _Suite(lib.suite_julia1, "julia"),
+    "julia": _Suite(lib.suite_julia, "julia", lib.julia_combs),
+    "julia1": _Suite(lib.suite_julia1, "julia", lib.julia_combs),
 }
 SUITES = tuple(_SUITES)
 

@@ -13,19 +13,25 @@ from lab.build import ROOT
 from .programs import run
 from .test_keys import THEIR_PUBLIC, THEIRS, pem
 
-# Checks the header against the library, and writes its bytes in the binary record's order.
+# Writes the header's bytes in the binary record's order.
 FIRMWARE = """
 #include <stdio.h>
 #include <tinlatch/primitives.h>
 #include "lock.h"
 
+/* Stands in for the library's, so that the link shows whether the header names it. */
+#ifdef TABLES
+const struct tnl_combs { char unused; } tnl_julia_combs = {0};
+#endif
+
 int main(void) {
+    const tnl_config config = {.combs = LOCK_COMBS};
     fwrite(lock_secret_key, 1, sizeof lock_secret_key, stdout);
     fwrite(lock_public_key, 1, sizeof lock_public_key, stdout);
     for (size_t i = 0; i != LOCK_PEER_COUNT; i++) {
         fwrite(lock_peers[i].public_key, 1, 32, stdout);
         fwrite(lock_peers[i].prepared, 1, TNL_JULIA_PREPARED_SIZE, stdout);
-        if (lock_peers[i].table) {
+        if (config.combs) {
             fwrite(lock_peers[i].table, 1, TNL_JULIA_TABLE_SIZE, stdout);
         }
     }
@@ -127,6 +133,7 @@ def test_provision_writes_the_same_as_c_and_as_binary(keys, count, tables):
 
     (keys.folder / "main.c").write_text(FIRMWARE)
     flags = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{ROOT}/include"]
+    flags += ["-DTABLES"] * tables
     subprocess.run(["cc", *flags, "main.c", "-o", "main"], cwd=keys.folder, check=True)
     assert subprocess.check_output([keys.folder / "main"]) == record[36:-4]
 

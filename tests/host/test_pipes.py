@@ -8,7 +8,16 @@ import subprocess
 
 import pytest
 
-from .programs import Background, connect, connect_arguments, patched, payload, run, wait_for
+from .programs import (
+    TINLATCH,
+    Background,
+    connect,
+    connect_arguments,
+    patched,
+    payload,
+    run,
+    wait_for,
+)
 from .relays import (
     CUT,
     HEADER,
@@ -148,6 +157,12 @@ def test_typing_at_a_terminal(keys, listen, terminal):
     assert (result.returncode, result.stdout) == (0, b"typed\n")
 
 
+def test_a_closed_input_is_an_empty_one(keys, listen, file_of):
+    listener = listen(TCP, stdin=file_of(b"hello\n"))
+    result = connect(keys, listener.address, program=("sh", "-c", 'exec "$@" <&-', "sh", *TINLATCH))
+    assert (result.returncode, result.stdout, listener.exit_code()) == (0, b"hello\n", 0)
+
+
 def test_a_listener_at_a_terminal_ends_with_its_peer(keys, listen, terminal):
     assert_still_serves(keys, listen(TCP, stdin=terminal[1]))
 
@@ -259,6 +274,16 @@ def test_a_restarted_listener_gets_no_second_half(listen, caller):
     feed(sender, b"second half")
     assert (sender.exit_code(), second.output) == (1, b"")
     assert re.search("session was lost|timed out", sender.said)
+
+
+def test_a_caller_notices_that_its_peer_has_vanished(listen, caller):
+    with UdpRelay(listen(UDP, "--echo").address) as relay:
+        sender = caller(relay.address, "--timeout", 3)
+        feed(sender, b"ping")
+        wait_for(lambda: sender.output or sender.process.poll())
+        relay.blocked = True
+        assert sender.exit_code() == 1
+    assert "timed out" in sender.said
 
 
 def test_a_restarted_sender_is_not_spliced_on(keys, listen, caller):

@@ -1,6 +1,6 @@
 import click
 
-from ..keys import _public_key_in
+from ..keys import _load, _public_half
 
 
 @click.command("pubkey")
@@ -10,4 +10,4 @@ def command(file: str) -> None:
 
     It also reads X25519 keys in WireGuard's base64, in hex, and in OpenSSL's PEM.
     """
-    click.echo(_public_key_in(file))
+    click.echo(_load(file, _public_half))
