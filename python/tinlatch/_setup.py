@@ -7,8 +7,8 @@ from .options import Options
 from .transports import resolve
 from .transports.base import Address, Transport
 
-# Long enough for the peer's first two resends, which come after one pause and after three.
-_LINGER_RETRIES = 4
+# A peer resends after 1, 3 and 7 pauses. A client, for which someone waits, stays for two of those.
+_CLIENT_LINGER_PAUSES, _SERVER_LINGER_PAUSES = 4, 12
 _MAX_LINGER = 3.0
 
 
@@ -20,9 +20,10 @@ class Setup(NamedTuple):
     linger: float
 
 
-def set_up(text: str, options: Options | None) -> Setup:
+def set_up(text: str, options: Options | None, *, serving: bool) -> Setup:
     transport, address = resolve(text)
     options = transport.tune(address, options or Options())
-    linger = min(_LINGER_RETRIES * options._retry, _MAX_LINGER) if transport.lossy else 0
+    pauses = _SERVER_LINGER_PAUSES if serving else _CLIENT_LINGER_PAUSES
+    linger = min(pauses * options._retry, _MAX_LINGER) if transport.lossy else 0
     held = replace(options, hold_confirmations=True)
     return Setup(transport, address, held, options.hold_confirmations, linger)

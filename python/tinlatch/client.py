@@ -68,7 +68,7 @@ async def open_connection(
     `authorize` is asked about the proven key, and makes `peer` optional. `early_data` is a first
     confirmed message, with ticket 1, that travels inside the handshake if the options allow it.
     """
-    setup = set_up(address, options)
+    setup = set_up(address, options, serving=False)
     if early_data is not None:
         if not setup.options.early_data or peer is None:
             raise ArgumentError("early data needs Options(early_data=True) and the peer's key")

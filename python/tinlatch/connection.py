@@ -16,6 +16,7 @@ _T = TypeVar("_T")
 
 # Confirmed messages are bounded by the window. Past this many, unconfirmed ones are dropped.
 _MAX_UNREAD = 256
+_MAX_LINGERS = 4
 _COUNTER_RANGE = 2**16
 
 
@@ -142,11 +143,18 @@ class Connection:
             await self.drain()
             await self._await_peer_close()
             if self._ended and self._error is None:
-                # Our last acknowledgement may be lost, and the peer will then ask again.
-                linger, self._linger = self._linger, 0
-                await asyncio.sleep(linger)
+                await self._await_quiet()
         finally:
             await self.abort()
+
+    async def _await_quiet(self) -> None:
+        """Our last acknowledgement may be lost, and the peer will then ask again."""
+        linger, self._linger = self._linger, 0
+        for _ in range(_MAX_LINGERS):
+            heard = self._driver.last_heard
+            await asyncio.sleep(linger)
+            if self._driver.last_heard == heard or self._driver.connection is not None:
+                return
 
     async def _await_peer_close(self) -> None:
         loop = asyncio.get_running_loop()

@@ -192,7 +192,7 @@ async def start_server(
     `authorize`, any peer that proves its key is put to that function, pinned or not. `on_error`
     hears of each failed handshake or session, with the peer's address; the server goes on.
     """
-    setup = set_up(address, options)
+    setup = set_up(address, options, serving=True)
     config = Config.responder(
         key, peers, setup.transport.link, setup.options, authorize=authorize is not None
     )

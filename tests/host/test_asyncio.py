@@ -248,7 +248,7 @@ async def test_a_full_server_refuses_and_an_idle_peer_makes_room(keys, address, 
     async with serving(keys, address, limits=Limits(connections=1)) as server:
         first = await call(keys, server.address)
         with pytest.raises(kind):
-            await call(keys, server.address, settings={"timeout": 2})
+            await call(keys, server.address)
         await first.abort()
     async with serving(keys, address, limits=Limits(connections=1, idle=0.5)) as server:
         first = await call(keys, server.address)
