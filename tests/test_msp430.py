@@ -14,7 +14,7 @@ from lab.bench import elf
 from lab.msp430 import Library, Simulator, SimulatorError
 from tests import jobs
 from tests.jobs import junk, pack, unpack
-from tests.models import julia
+from tests.models import julia, strobe
 from tests.models.edwards import P, to_bytes
 from tests.samples import sample
 from tests.test_assembly import ARGUMENTS, CASES
@@ -114,6 +114,20 @@ def test_scalars_and_canonical_forms_take_constant_time():
     assert len({cost(library(), "tnl_field_store", junk(32), pack(a)) for a in values}) == 1
     scalars = [(to_bytes(s % 2**129, 17), to_bytes(s), sample(s)) for s in values]
     assert len({cost(library(), "tnl_scalar_for_ladder", junk(32), *each) for each in scalars}) == 1
+
+
+@pytest.mark.parametrize("state_size", [48, 200], ids=["xoodoo", "keccak"])
+def test_every_strobe_operation_takes_constant_time(state_size):
+    harness, state = Library([build.ROOT / "tests/harness/symmetric.c"]), junk(state_size)
+
+    def costs(secret):
+        harness.call("strobe_init", state, state_size, b"name\0")
+        return [
+            cost(harness, "strobe_operate", state, state_size, flags, secret, len(secret))
+            for flags in strobe.FLAGS.values()
+        ]
+
+    assert costs(bytes(32)) == costs(b"\xff" * 32) == costs(sample("secret"))
 
 
 @pytest.mark.parametrize(
