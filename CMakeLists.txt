@@ -9,6 +9,10 @@ add_library(tinlatch::tinlatch ALIAS tinlatch)
 target_include_directories(tinlatch PUBLIC include PRIVATE src)
 set_target_properties(tinlatch PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
+if(TINLATCH_STACK_WIPE)
+  target_compile_definitions(tinlatch PRIVATE TNL_STACK_WIPE=${TINLATCH_STACK_WIPE})
+endif()
+
 option(TINLATCH_WERROR "Treat warnings as errors" OFF)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(tinlatch PRIVATE

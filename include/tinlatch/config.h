@@ -81,6 +81,6 @@ typedef struct {
 
 #define TNL_MAX_WINDOW 32
 #define TNL_MAX_MESSAGE 1024
-#define TNL_MAX_INTERVAL 0x10000000UL /* a little over three days */
+#define TNL_MAX_INTERVAL 0x0FFFFFFFUL /* a little over three days */
 
 #endif

@@ -16,7 +16,7 @@ typedef struct tnl_suite tnl_suite;
 
 /* Julia Key Agreement, protocol P04: the default. Its security is conjectured, not proven. */
 extern const tnl_suite tnl_suite_julia;
-#define TNL_JULIA_WORKSPACE (600 + 25 * TNL_PRIVATE_WORD)
+#define TNL_JULIA_WORKSPACE (568 + 24 * TNL_PRIVATE_WORD)
 #define TNL_JULIA_PACKET 88
 
 /* Protocol P06: one multiplication online, for a party that knows its peer beforehand. */

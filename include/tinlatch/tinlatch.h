@@ -30,9 +30,9 @@ extern const tnl_link tnl_link_datagram;
 /* Bytes of memory for a channel, at any address: TNL_CHANNEL_SIZE(JULIA, 64, 1). */
 #define TNL_CHANNEL_SIZE(suite, max_message, window)                                               \
     (TNL_PRIVATE_CHANNEL + TNL_##suite##_WORKSPACE +                                               \
-     3 * TNL_PRIVATE_MAX((size_t)TNL_##suite##_PACKET, (size_t)(max_message) + 26) +               \
+     3 * TNL_PRIVATE_MAX((size_t)TNL_##suite##_PACKET, (size_t)(max_message) + 26) - 5 +           \
      (2 * (size_t)(window) + 1) * ((size_t)(max_message) + 4 + (size_t)(max_message) % 2))
-#define TNL_PRIVATE_CHANNEL (440 + 18 * TNL_PRIVATE_WORD)
+#define TNL_PRIVATE_CHANNEL (424 + 18 * TNL_PRIVATE_WORD)
 #define TNL_PRIVATE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* The same at run time; 0 if the configuration is invalid. */
@@ -50,9 +50,9 @@ tnl_status tnl_channel_start(tnl_channel *channel);
  * a handshake. */
 tnl_status tnl_channel_work(tnl_channel *channel, unsigned budget);
 
-/* Takes one packet, or bytes of a stream up to the end of one frame; *used, unless NULL, says how
- * many. Poll before giving the rest. Returns TNL_OK, TNL_VERIFIED, TNL_DROPPED, or the channel's
- * error if it has failed. */
+/* Takes one packet, or some bytes of a stream: at least one, and no more than the rest of a frame.
+ * *used, unless NULL, says how many. Poll before giving the rest. Returns TNL_OK, TNL_VERIFIED,
+ * TNL_DROPPED, or the channel's error if it has failed. */
 tnl_status tnl_channel_input(tnl_channel *channel, const uint8_t *bytes, size_t size, size_t *used,
                              uint32_t now_ms);
 

@@ -11,6 +11,7 @@
 
 /* The stages of an exchange. Before STARTING, the handshake is free to precompute. */
 enum {
+    TNL_EXCHANGE_UNSTARTED, /* the channel is not started */
     TNL_EXCHANGE_IDLE,
     TNL_EXCHANGE_REFUSED,  /* a responder remembers the attempt that it turned down */
     TNL_EXCHANGE_FINISHED, /* a responder keeps its last message, in case that was lost */
@@ -31,9 +32,8 @@ typedef struct {
     uint16_t size;         /* of the message in the buffer */
     uint16_t request_size; /* of the message that ours answers */
     uint32_t id;
-    uint8_t *message; /* the peer's, then our answer in its place */
+    uint8_t *message; /* the peer's, then our answer in its place; a cookie follows a hello */
     tnl_retry timer;
-    uint8_t cookie[TNL_COOKIE_SIZE];
 } tnl_exchange;
 
 /* The stages of a rekey, which takes a unit of work for each direction. */
@@ -42,7 +42,6 @@ enum { TNL_REKEY_NONE, TNL_REKEY_SEND, TNL_REKEY_RECEIVE };
 /* Small fields come first, where Thumb's short offsets reach them. */
 struct tnl_channel {
     bool initiator;
-    bool started;
     bool failed;
     bool open;     /* there is a session */
     bool heard;    /* a record has arrived in it */
@@ -58,15 +57,12 @@ struct tnl_channel {
     uint8_t rekey;   /* TNL_REKEY_... */
     uint8_t repeats; /* extra copies of fragments, while the link is losing them */
     int8_t error;
-    uint8_t notice; /* one more than the reason of a notice that is due, or 0 */
-    uint16_t max_message;
     tnl_exchange exchange;
 
     const tnl_config *config;
     tnl_handshake *handshake;
     tnl_slot *unconfirmed;
     uint32_t id;
-    uint32_t notice_id;
     uint32_t sessions;
     uint32_t now;
     uint32_t until_keepalive;
@@ -79,6 +75,7 @@ struct tnl_channel {
     tnl_inbox inbox;
     tnl_receiver receiver;
     tnl_peer peer; /* with our own copy of its key */
+    uint16_t max_message;
     uint16_t counts[TNL_COUNT_RENEWED + 1];
     uint8_t binding[TNL_BINDING_SIZE];
     tnl_records records;
@@ -91,16 +88,22 @@ static inline size_t tnl_own_max_message(const tnl_config *config)
     return config->max_message != 0 ? config->max_message : 64U;
 }
 
-static inline bool tnl_is_refreshing(const tnl_channel *channel)
+static inline uint32_t tnl_rekey_after(const tnl_config *config)
 {
-    return channel->exchange.refresh && channel->exchange.stage != TNL_EXCHANGE_IDLE;
+    return tnl_or_default(config->rekey_after, 0x100000UL);
+}
+
+/* Of a handshake message: what a packet holds after its header. */
+static inline size_t tnl_message_capacity(const tnl_channel *channel)
+{
+    return (size_t)channel->receiver.capacity - TNL_HEADER_SIZE;
 }
 
 /* Whether new keys are on their way. Only one change runs at a time. */
 static inline bool tnl_is_renewing(const tnl_channel *channel)
 {
     return channel->records.changing || channel->rekey != TNL_REKEY_NONE ||
-           tnl_is_refreshing(channel);
+           channel->exchange.refresh;
 }
 
 static inline bool tnl_peer_has_closed(const tnl_channel *channel)
@@ -137,7 +140,8 @@ tnl_status tnl_exchange_take(tnl_channel *channel, unsigned index, const uint8_t
 /* A responder starts on a hello. */
 void tnl_exchange_answer(tnl_channel *channel, const uint8_t *hello, size_t size, bool refresh);
 bool tnl_exchange_awaits_application(const tnl_channel *channel);
-bool tnl_exchange_has_work(const tnl_channel *channel);
+/* Does what the handshake is waiting for, in one unit of work. */
+tnl_status tnl_exchange_serve(tnl_channel *channel);
 
 /* session.c */
 
@@ -157,22 +161,22 @@ tnl_status tnl_session_take(tnl_channel *channel, size_t body_size);
 /* Something had to be sent twice. */
 void tnl_session_note_loss(tnl_channel *channel);
 
+/* work.c */
+
+/* Precomputation aside. */
+bool tnl_channel_has_work(const tnl_channel *channel);
+
 /* messages.c */
 
 const tnl_slot *tnl_channel_next_message(const tnl_channel *channel);
 
 /* output.c */
 
-/* Whether anything but a notice is due. */
 bool tnl_channel_has_output(const tnl_channel *channel);
 /* Seals the body that lies in the sender, and starts to send it. False if the counter has run out,
  * which loses the session. */
 bool tnl_channel_seal(tnl_channel *channel, unsigned kind, size_t body_size);
-
-static inline void tnl_channel_notify(tnl_channel *channel, uint32_t id, unsigned reason)
-{
-    channel->notice = (uint8_t)(reason + 1);
-    channel->notice_id = id;
-}
+/* Sends a notice, unless that would hold up anything else. */
+void tnl_channel_notify(tnl_channel *channel, uint32_t id, unsigned reason);
 
 #endif

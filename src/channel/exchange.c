@@ -59,7 +59,7 @@ void tnl_exchange_fail(tnl_channel *channel, tnl_status error, bool expired)
     channel->error = (int8_t)error;
     if (own_fault && exchange->stage != TNL_EXCHANGE_STARTING && channel->open) {
         restart_handshake(channel); /* it was only precomputing */
-    } else if (tnl_is_refreshing(channel)) {
+    } else if (channel->exchange.refresh) {
         tnl_session_lose(channel, error);
     } else if (channel->initiator) {
         fail_attempt(channel, error, !own_fault && !expired && error != TNL_ERR_REFUSED);
@@ -172,7 +172,7 @@ static tnl_status write_message(tnl_channel *channel)
 {
     tnl_exchange *exchange = &channel->exchange;
     unsigned messages = channel->config->suite->messages;
-    size_t capacity = (size_t)channel->receiver.capacity - TNL_HEADER_SIZE;
+    size_t capacity = tnl_message_capacity(channel);
     if (channel->handshake->message != NULL) {
         exchange->index++;
     }
@@ -220,8 +220,7 @@ static void finish(tnl_channel *channel)
     channel->exchange.due = true;
 }
 
-/* Does what the handshake is waiting for. */
-static tnl_status serve(tnl_channel *channel)
+tnl_status tnl_exchange_serve(tnl_channel *channel)
 {
     tnl_exchange *exchange = &channel->exchange;
     if (exchange->stage == TNL_EXCHANGE_STARTING) {
@@ -248,47 +247,4 @@ bool tnl_exchange_awaits_application(const tnl_channel *channel)
 {
     unsigned next = channel->handshake->next;
     return next == TNL_NEXT_LOOKUP || next == TNL_NEXT_AUTHORIZE;
-}
-
-bool tnl_exchange_has_work(const tnl_channel *channel)
-{
-    unsigned stage = channel->exchange.stage;
-    return stage >= TNL_EXCHANGE_STARTING && stage != TNL_EXCHANGE_WAITING &&
-           !tnl_exchange_awaits_application(channel);
-}
-
-tnl_status tnl_channel_work(tnl_channel *channel, unsigned budget)
-{
-    if (channel->failed) {
-        return channel->error;
-    }
-    tnl_handshake *handshake = channel->handshake;
-    /* A call that finishes a handshake does not go on to precompute the next. */
-    bool precompute = !tnl_exchange_has_work(channel) && channel->rekey == TNL_REKEY_NONE;
-    for (;;) {
-        tnl_status status = handshake->error;
-        if (status == TNL_OK) {
-            bool running = handshake->next == TNL_NEXT_WORK;
-            if (channel->rekey == TNL_REKEY_NONE && !(precompute && running) &&
-                !tnl_exchange_has_work(channel)) {
-                return TNL_OK;
-            }
-            if (budget == 0) {
-                return TNL_AGAIN;
-            }
-            if (channel->rekey != TNL_REKEY_NONE) {
-                budget--;
-                tnl_session_rekey_step(channel);
-            } else if (running) {
-                tnl_handshake_run(handshake, &budget);
-            } else {
-                budget--;
-                status = serve(channel);
-            }
-        }
-        if (status != TNL_OK) {
-            tnl_exchange_fail(channel, status, false);
-            return status;
-        }
-    }
 }

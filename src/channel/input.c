@@ -9,7 +9,7 @@ enum { BURST = 4 };
 static bool may_interrupt(const tnl_channel *channel)
 {
     const tnl_exchange *exchange = &channel->exchange;
-    if (tnl_is_refreshing(channel)) {
+    if (channel->exchange.refresh) {
         /* Only when it has long stalled, as it does if the initiator has rebooted. */
         return exchange->timer.running &&
                exchange->timer.patience < tnl_timeout(channel->config) / 4;
@@ -70,7 +70,7 @@ static tnl_status take_cookie(tnl_channel *channel, uint32_t id, const uint8_t *
         exchange->index != 0) {
         return tnl_channel_drop(channel, TNL_COUNT_UNEXPECTED);
     }
-    tnl_copy(exchange->cookie, cookie, TNL_COOKIE_SIZE);
+    tnl_copy(exchange->message + exchange->size, cookie, TNL_COOKIE_SIZE);
     /* A second cookie waits for the timer, or two ends could trade them at full speed. */
     exchange->due = exchange->due || !exchange->has_cookie;
     exchange->has_cookie = true;
@@ -133,7 +133,7 @@ tnl_status tnl_channel_input(tnl_channel *channel, const uint8_t *bytes, size_t 
     tnl_channel_clock(channel, now_ms);
     if (channel->failed) {
         status = channel->error;
-    } else if (!channel->started) {
+    } else if (channel->exchange.stage == TNL_EXCHANGE_UNSTARTED) {
         status = tnl_channel_drop(channel, TNL_COUNT_UNEXPECTED);
     } else {
         tnl_receiver *receiver = &channel->receiver;

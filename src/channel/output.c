@@ -51,7 +51,7 @@ static void load_handshake(tnl_channel *channel)
         type = TNL_PACKET_COOKIE_HELLO;
         cookie_size = TNL_COOKIE_SIZE;
     }
-    tnl_copy(body, exchange->cookie, cookie_size);
+    tnl_copy(body, exchange->message + exchange->size, cookie_size);
     tnl_copy(body + cookie_size, exchange->message, exchange->size);
     load_plain(channel, type, exchange->id, cookie_size + exchange->size);
 }
@@ -100,7 +100,14 @@ bool tnl_channel_has_output(const tnl_channel *channel)
            (channel->open && channel->outbox.due != 0);
 }
 
-/* Notices come last, so that junk cannot crowd out the session. */
+void tnl_channel_notify(tnl_channel *channel, uint32_t id, unsigned reason)
+{
+    if (!tnl_channel_has_output(channel)) {
+        channel->sender.packet[TNL_HEADER_SIZE] = (uint8_t)reason;
+        load_plain(channel, TNL_PACKET_NOTICE, id, 1);
+    }
+}
+
 static void load_next(tnl_channel *channel)
 {
     if (channel->exchange.due) {
@@ -109,10 +116,6 @@ static void load_next(tnl_channel *channel)
         load_signal(channel);
     } else if (channel->open && channel->outbox.due != 0) {
         load_message(channel);
-    } else if (channel->notice != 0) {
-        channel->sender.packet[TNL_HEADER_SIZE] = (uint8_t)(channel->notice - 1);
-        channel->notice = 0;
-        load_plain(channel, TNL_PACKET_NOTICE, channel->notice_id, 1);
     }
 }
 

@@ -69,7 +69,7 @@ static void time_exchange(tnl_channel *channel, tnl_poll *poll)
 
 static void renew_keys(tnl_channel *channel)
 {
-    if (channel->records.counter >= tnl_or_default(channel->config->rekey_after, 0x100000UL)) {
+    if (channel->records.counter >= tnl_rekey_after(channel->config)) {
         tnl_session_want(channel, TNL_KIND_REKEY);
     }
     if (!channel->initiator || channel->wanted == 0 || tnl_is_renewing(channel) ||
@@ -101,7 +101,7 @@ static void give_up(tnl_channel *channel)
     if (tnl_is_winding_down(channel)) {
         channel->closed = true;
         tnl_session_end(channel);
-    } else if (!channel->initiator || tnl_is_refreshing(channel)) {
+    } else if (!channel->initiator || channel->exchange.refresh) {
         tnl_session_lose(channel, channel->tampered ? TNL_ERR_AUTH : TNL_ERR_TIMEOUT);
     } else {
         channel->silent = true;
@@ -149,7 +149,7 @@ static unsigned state(const tnl_channel *channel)
     if (channel->failed) {
         return TNL_FAILED;
     }
-    if (!channel->started) {
+    if (channel->exchange.stage == TNL_EXCHANGE_UNSTARTED) {
         return TNL_IDLE;
     }
     if (channel->closed) {
@@ -165,11 +165,11 @@ static unsigned wants(const tnl_channel *channel, unsigned present_state)
 {
     unsigned next = channel->handshake->next;
     unsigned wanted = 0;
-    if (tnl_exchange_has_work(channel) || channel->rekey != TNL_REKEY_NONE ||
+    if (tnl_channel_has_work(channel) ||
         (present_state == TNL_LISTENING && next == TNL_NEXT_WORK)) {
         wanted |= TNL_WANT_WORK;
     }
-    if (tnl_channel_has_output(channel) || channel->notice != 0) {
+    if (tnl_channel_has_output(channel)) {
         wanted |= TNL_WANT_OUTPUT;
     }
     if (tnl_channel_next_message(channel) != NULL ||

@@ -60,7 +60,7 @@ void tnl_session_end(tnl_channel *channel)
     tnl_outbox_break(&channel->outbox);
     tnl_inbox_break(&channel->inbox);
     tnl_retry_stop(&channel->timer);
-    if (tnl_is_refreshing(channel)) {
+    if (channel->exchange.refresh) {
         tnl_exchange_enter(channel, TNL_EXCHANGE_IDLE, false);
     }
     channel->open = false;
@@ -188,7 +188,7 @@ static tnl_status take_refresh(tnl_channel *channel, const uint8_t *body, size_t
     if (size == 0) {
         return tnl_channel_drop(channel, TNL_COUNT_MALFORMED);
     }
-    if (tnl_is_refreshing(channel)) {
+    if (channel->exchange.refresh) {
         return tnl_exchange_take(channel, body[0], body + 1, size - 1);
     }
     if (channel->initiator || body[0] != 0 || tnl_is_renewing(channel)) {

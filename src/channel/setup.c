@@ -3,7 +3,8 @@
 #include "channel/channel.h"
 
 /* Memory holds, in this order: the channel; the suite's workspace, which ends with the peer's key;
- * the outbox's slots, the inbox's, and one for an unconfirmed message; three packet buffers. */
+ * the outbox's slots, the inbox's, and one for an unconfirmed message; the packets being
+ * received and sent; a handshake message. */
 TNL_STATIC_ASSERT(channel_fits, sizeof(tnl_channel) + sizeof(void *) <= TNL_PRIVATE_CHANNEL);
 TNL_STATIC_ASSERT(slot_header, sizeof(tnl_slot) == 4);
 
@@ -20,13 +21,14 @@ static size_t packet_capacity(const tnl_config *config)
 
 size_t tnl_channel_size(const tnl_config *config)
 {
-    if (!tnl_handshake_accepts(config) || config->link == NULL || config->suite->messages == 0 ||
+    if (!tnl_handshake_accepts(config)) {
+        return 0;
+    }
+    uint32_t intervals = config->retry_ms | config->retry_max_ms | config->timeout_ms |
+                         config->keepalive_ms | config->handshake_interval_ms;
+    if (config->link == NULL || config->suite->messages == 0 || intervals > TNL_MAX_INTERVAL ||
         config->window > TNL_MAX_WINDOW || config->max_message > TNL_MAX_MESSAGE ||
-        config->retry_ms > TNL_MAX_INTERVAL || config->retry_max_ms > TNL_MAX_INTERVAL ||
-        config->timeout_ms > TNL_MAX_INTERVAL || config->keepalive_ms > TNL_MAX_INTERVAL ||
-        config->handshake_interval_ms > TNL_MAX_INTERVAL ||
-        (config->rekey_after != 0 && config->rekey_after < 16) ||
-        config->rekey_after > TNL_RECORD_COUNTERS / 2) {
+        tnl_rekey_after(config) < 16 || tnl_rekey_after(config) > TNL_RECORD_COUNTERS / 2) {
         return 0;
     }
     size_t slots = 2 * window_size(config) + 1;
@@ -35,7 +37,7 @@ size_t tnl_channel_size(const tnl_config *config)
         return 0; /* too much for a 16-bit core */
     }
     return TNL_PRIVATE_CHANNEL + config->suite->workspace + slots * stride +
-           3 * packet_capacity(config);
+           3 * packet_capacity(config) - TNL_HEADER_SIZE;
 }
 
 static uint8_t *place_window(tnl_window *window, const tnl_config *config, uint8_t *memory)
@@ -83,13 +85,10 @@ tnl_status tnl_channel_start(tnl_channel *channel)
     if (channel->failed) {
         return channel->error;
     }
-    if (channel->started) {
+    if (channel->exchange.stage != TNL_EXCHANGE_UNSTARTED) {
         return TNL_ERR_STATE;
     }
-    channel->started = true;
-    if (channel->initiator) {
-        tnl_exchange_enter(channel, TNL_EXCHANGE_STARTING, false);
-    }
+    channel->exchange.stage = channel->initiator ? TNL_EXCHANGE_STARTING : TNL_EXCHANGE_IDLE;
     return TNL_OK;
 }
 
@@ -99,7 +98,6 @@ void tnl_channel_fail(tnl_channel *channel, tnl_status error)
     tnl_exchange_enter(channel, TNL_EXCHANGE_IDLE, false);
     tnl_handshake_reset(channel->handshake, channel->config, 0);
     channel->sender.size = 0;
-    channel->notice = 0;
     channel->failed = true;
     channel->error = (int8_t)error;
 }
@@ -108,7 +106,8 @@ void tnl_channel_wipe(tnl_channel *channel)
 {
     tnl_channel_fail(channel, TNL_ERR_STATE);
     uint8_t *buffers = channel->outbox.window.slots;
-    tnl_wipe(buffers, (size_t)(channel->exchange.message - buffers) + channel->receiver.capacity);
+    tnl_wipe(buffers,
+             (size_t)(channel->exchange.message - buffers) + tnl_message_capacity(channel));
 }
 
 tnl_status tnl_channel_drop(tnl_channel *channel, unsigned counter)

@@ -7,7 +7,7 @@
 #include "field/formula.h"
 
 /* The ladder lies over the first five slots. S = (1/W, Y). */
-enum { X1, X2, Z2, X3, Z3, T0, T1, T2, Y = TNL_COMB_SLOTS, W };
+enum { X1, X2, Z2, X3, Z3, T0, T1, T2, Y = TNL_COMB_SLOTS, W = TNL_MULTIPLE_PREPARED };
 enum { E = TNL_COMB_E, F = TNL_COMB_F, G = TNL_COMB_G, H = TNL_COMB_H };
 enum { QX, QY, QZ, QT };
 

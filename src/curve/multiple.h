@@ -10,6 +10,9 @@
 /* A peer's table is one comb, with teeth this far apart. */
 enum { TNL_MULTIPLE_SPACING = 33 };
 
+/* No input may overlap a job, except that the prepared key may already lie in this slot. */
+enum { TNL_MULTIPLE_PREPARED = TNL_COMB_SLOTS + 1 };
+
 typedef struct {
     const uint8_t *table;
     tnl_walk walk;
@@ -20,7 +23,7 @@ typedef struct {
     } as;
 } tnl_multiple_job;
 
-/* In constant time, for a t of up to 256 bits. No input may overlap the job. */
+/* In constant time, for a t of up to 256 bits. */
 void tnl_multiple_start_bits(tnl_multiple_job *job, const uint8_t *t, size_t bits,
                              const uint8_t key[32], const uint8_t prepared[32]);
 

@@ -17,6 +17,12 @@ static tnl_status missing(uint8_t *out, size_t size)
     return TNL_ERR_ARGUMENT;
 }
 
+static tnl_status conclude(bool valid, tnl_status error)
+{
+    tnl_wipe_stack();
+    return valid ? TNL_OK : error;
+}
+
 tnl_status tnl_x25519(uint8_t shared[32], const uint8_t secret[32], const uint8_t peer[32])
 {
     if (shared == NULL || secret == NULL || peer == NULL) {
@@ -26,7 +32,7 @@ tnl_status tnl_x25519(uint8_t shared[32], const uint8_t secret[32], const uint8_
     tnl_x25519_start(&job, secret, peer);
     while (!tnl_x25519_step(&job)) {
     }
-    return tnl_x25519_finish(shared, &job) ? TNL_OK : TNL_ERR_POINT;
+    return conclude(tnl_x25519_finish(shared, &job), TNL_ERR_POINT);
 }
 
 static void multiply_base(tnl_keygen_job *job, const uint8_t scalar[32])
@@ -47,7 +53,7 @@ tnl_status tnl_x25519_public_key(uint8_t public_key[32], const uint8_t secret[32
     tnl_x25519_clamp(scalar);
     multiply_base(&job, scalar);
     tnl_wipe(scalar, sizeof scalar);
-    return tnl_keygen_finish_u(public_key, &job) ? TNL_OK : TNL_ERR_KEY;
+    return conclude(tnl_keygen_finish_u(public_key, &job), TNL_ERR_KEY);
 }
 
 tnl_status tnl_julia_public_key(uint8_t public_key[32], const uint8_t secret[32])
@@ -57,7 +63,7 @@ tnl_status tnl_julia_public_key(uint8_t public_key[32], const uint8_t secret[32]
     }
     tnl_keygen_job job;
     multiply_base(&job, secret);
-    return tnl_keygen_finish(public_key, &job) ? TNL_OK : TNL_ERR_KEY;
+    return conclude(tnl_keygen_finish(public_key, &job), TNL_ERR_KEY);
 }
 
 tnl_status tnl_julia_prepare(uint8_t prepared[TNL_JULIA_PREPARED_SIZE], uint8_t *table,

@@ -94,10 +94,11 @@ bool tnl_root_finish(uint8_t out[32], tnl_root *root, unsigned result, unsigned 
 {
     uint32_t valid = root->valid & ~tnl_field_is_zero(&root->slot[nonzero]);
     tnl_declassify(&valid, sizeof valid);
-    tnl_field_store(out, &root->slot[result]);
+    uint8_t value[32];
+    tnl_field_store(value, &root->slot[result]);
     tnl_wipe(root, sizeof *root);
-    if (!valid) {
-        tnl_wipe(out, 32);
-    }
+    tnl_wipe(out, sizeof value);
+    tnl_copy(out, value, valid ? sizeof value : 0);
+    tnl_wipe(value, sizeof value);
     return valid != 0;
 }

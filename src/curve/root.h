@@ -37,7 +37,7 @@ void tnl_root_start(tnl_root *root);
 bool tnl_root_step(tnl_root *root);
 
 /* Stores one slot, or zeros if the root is invalid or the slot `nonzero` is zero; returns which,
- * declassified; and wipes the root. */
+ * declassified; and wipes the root, in which out may lie. */
 bool tnl_root_finish(uint8_t out[32], tnl_root *root, unsigned result, unsigned nonzero);
 
 #endif

@@ -29,7 +29,7 @@ int tnl_handshake_next(const tnl_handshake *handshake)
 
 tnl_status tnl_handshake_work(tnl_handshake *handshake, unsigned budget)
 {
-    tnl_handshake_run(handshake, &budget);
+    tnl_handshake_run(handshake, budget);
     return handshake->next == TNL_NEXT_WORK ? TNL_AGAIN : handshake->error;
 }
 

@@ -33,24 +33,30 @@ static void fail(tnl_handshake *handshake, tnl_status error)
     handshake->error = (int8_t)error;
 }
 
-void tnl_handshake_run(tnl_handshake *handshake, unsigned *budget)
+unsigned tnl_handshake_run(tnl_handshake *handshake, unsigned budget)
 {
-    while (handshake->next == TNL_NEXT_WORK && *budget > 0) {
-        --*budget;
+    bool spent_secrets = false;
+    for (; handshake->next == TNL_NEXT_WORK && budget > 0; budget--) {
         tnl_status status = (*handshake->step)(handshake);
         if (status == TNL_AGAIN) {
             handshake->slice++;
+            continue;
+        }
+        spent_secrets = true;
+        handshake->slice = 0;
+        handshake->phase++;
+        if (status == TNL_OK) {
+            handshake->phase = 0;
+            handshake->step++;
         } else if (status < 0) {
             fail(handshake, status);
-        } else {
-            handshake->slice = 0;
-            handshake->phase++;
-            if (status == TNL_OK) {
-                handshake->phase = 0;
-                handshake->step++;
-            }
         }
     }
+    /* In the middle of a job, the stack holds nothing that the job's own state does not. */
+    if (spent_secrets) {
+        tnl_wipe_stack();
+    }
+    return budget;
 }
 
 void tnl_handshake_expect(tnl_handshake *handshake, const tnl_peer *peer, const uint8_t *binding)

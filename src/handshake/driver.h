@@ -22,7 +22,8 @@ struct tnl_suite {
     uint16_t packet;    /* TNL_NAME_PACKET */
     uint16_t key_size;  /* of a public key */
     /* A channel needs an even number from 4 to 8, with the initiator first; the last two must take
-     * payloads; and a first reply must be no longer than the first message. */
+     * payloads; a first reply must be no longer than the first message; and packet must leave room
+     * for a cookie beside that. */
     uint8_t messages;
 };
 
@@ -53,7 +54,6 @@ struct tnl_handshake {
 
     const tnl_keys *keys; /* set by the last step */
     uint32_t attempt;
-    const uint8_t *injected_ephemeral;
 };
 
 /* Whether the configuration will do for a handshake. */
@@ -62,8 +62,8 @@ bool tnl_handshake_accepts(const tnl_config *config);
 /* Erases the suite's state, and goes to the first step of a new attempt. */
 void tnl_handshake_reset(tnl_handshake *handshake, const tnl_config *config, uint32_t attempt);
 
-/* Runs steps while there is work and *budget lasts. */
-void tnl_handshake_run(tnl_handshake *handshake, unsigned *budget);
+/* Runs steps while there is work and the budget lasts, and returns what is left of it. */
+unsigned tnl_handshake_run(tnl_handshake *handshake, unsigned budget);
 
 /* Admits this peer alone, and makes the handshake a refresh unless binding is NULL. Call it just
  * before the first read or write. */
@@ -72,7 +72,13 @@ void tnl_handshake_expect(tnl_handshake *handshake, const tnl_peer *peer, const 
 /* For vector tests: fixes the ephemeral secret. Call it before any work. */
 static inline void tnl_handshake_inject_ephemeral(tnl_handshake *handshake, const uint8_t *secret)
 {
-    handshake->injected_ephemeral = secret;
+    handshake->payload = secret; /* unused until the first write */
+}
+
+/* That secret, or NULL. Valid until the first write. */
+static inline const uint8_t *tnl_injected_ephemeral(const tnl_handshake *handshake)
+{
+    return handshake->payload;
 }
 
 static inline bool tnl_is_initiator(const tnl_config *config)

@@ -16,13 +16,8 @@ typedef struct {
 TNL_STATIC_ASSERT(julia_fits, sizeof(tnl_julia) + POINT <= TNL_JULIA_WORKSPACE);
 TNL_STATIC_ASSERT(product_survives, offsetof(tnl_multiple_job, as) + sizeof(tnl_point) <=
                                         offsetof(tnl_sum_job, slot[TNL_ROOT_OWN]));
+TNL_STATIC_ASSERT(value_is_kept, sizeof(tnl_x25519_job) <= sizeof((tnl_julia *)0)->job.kept.others);
 TNL_STATIC_ASSERT(julia1_fits, sizeof(julia1_state) + POINT <= TNL_JULIA1_WORKSPACE);
-
-void tnl_julia_load_prepared(uint8_t prepared[32], const tnl_julia *julia)
-{
-    const uint8_t *pinned = julia->driver.peer->prepared;
-    tnl_copy(prepared, pinned != NULL ? pinned : julia->job.hash.peer_prepared, 32);
-}
 
 static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
 {
@@ -39,8 +34,8 @@ static tnl_status derive_ephemeral_secret(tnl_handshake *handshake)
     tnl_strobe_absorb(strobe, TNL_STROBE_AD, seed, sizeof seed);
     tnl_strobe_squeeze(strobe, TNL_STROBE_PRF, julia->secret, 32);
     tnl_wipe(seed, sizeof seed);
-    if (handshake->injected_ephemeral != NULL) {
-        tnl_copy(julia->secret, handshake->injected_ephemeral, 32);
+    if (tnl_injected_ephemeral(handshake) != NULL) {
+        tnl_copy(julia->secret, tnl_injected_ephemeral(handshake), 32);
     }
     return drawn ? TNL_OK : TNL_ERR_RANDOM;
 }
@@ -93,10 +88,7 @@ static tnl_status check_peer_key(tnl_handshake *handshake)
     if (handshake->phase == 1) {
         return tnl_until(tnl_decode_step(&julia->job.decode));
     }
-    uint8_t prepared[32];
-    bool valid = tnl_decode_finish(prepared, &julia->job.decode);
-    tnl_copy(julia->job.hash.peer_prepared, prepared, sizeof prepared);
-    return valid ? TNL_OK : TNL_ERR_POINT;
+    return tnl_decode_finish(julia->job.kept.value, &julia->job.decode) ? TNL_OK : TNL_ERR_POINT;
 }
 
 static tnl_status remember_peer(tnl_handshake *handshake)
@@ -111,9 +103,8 @@ static tnl_status multiply(tnl_julia *julia, tnl_multiple_job *job, const uint8_
     if (julia->driver.phase == 1) {
         return tnl_until(tnl_multiple_step(job));
     }
-    uint8_t prepared[32];
-    tnl_julia_load_prepared(prepared, julia);
-    tnl_multiple_start_bits(job, t, bits, julia->driver.peer->public_key, prepared);
+    tnl_multiple_start_bits(job, t, bits, julia->driver.peer->public_key,
+                            tnl_julia_prepared(julia));
     return TNL_NEXT_PHASE;
 }
 
@@ -136,7 +127,7 @@ static tnl_status multiply_peer_key(tnl_handshake *handshake)
     if (handshake->phase < 2) {
         return multiply(julia, &julia->job.multiple, julia->factor, 8 * TNL_JULIA_T_SIZE + 1);
     }
-    tnl_sum_start(&julia->job.sum, tnl_multiple_settle(&julia->job.multiple), handshake->message);
+    tnl_multiple_settle(&julia->job.multiple);
     return TNL_OK;
 }
 
@@ -159,40 +150,36 @@ static tnl_status premultiply_peer_key(tnl_handshake *handshake)
 static tnl_status recall_product(tnl_handshake *handshake)
 {
     julia1_state *state = (julia1_state *)handshake;
-    tnl_sum_start(&state->julia.job.sum, &state->peer_term.as.point, handshake->message);
+    tnl_copy(&state->julia.job.multiple.as.point, &state->peer_term.as.point, sizeof(tnl_point));
     tnl_wipe(&state->peer_term, sizeof state->peer_term);
     return TNL_OK;
 }
 
-/* Finishes the sum that the step before began, and hands it to the ladder. */
+/* Adds to the product that the step before has left. */
 static tnl_status add_peer_ephemeral(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
     if (handshake->phase == 0) {
+        tnl_sum_start(&julia->job.sum, &julia->job.multiple.as.point, handshake->message);
+        return TNL_NEXT_PHASE;
+    }
+    if (handshake->phase == 1) {
         return tnl_until(tnl_sum_step(&julia->job.sum));
     }
-    uint8_t value[32];
-    bool valid;
-    if (handshake->phase == 1) {
-        valid = !tnl_is_zero(julia->factor, sizeof julia->factor) &&
-                tnl_scalar_for_ladder(value, julia->factor, handshake->config->secret_key,
-                                      julia->secret);
-        tnl_copy(julia->secret, value, sizeof value);
-    } else {
-        valid = tnl_sum_finish(value, &julia->job.sum);
-        tnl_x25519_start(&julia->job.x25519, julia->secret, value);
-    }
-    tnl_wipe(value, sizeof value);
-    if (!valid) {
-        return TNL_ERR_POINT;
-    }
-    return handshake->phase == 1 ? TNL_NEXT_PHASE : TNL_OK;
+    return tnl_sum_finish(julia->job.kept.value, &julia->job.sum) ? TNL_OK : TNL_ERR_POINT;
 }
 
 static tnl_status multiply_by_secret(tnl_handshake *handshake)
 {
     tnl_julia *julia = (tnl_julia *)handshake;
     if (handshake->phase == 0) {
+        bool valid = !tnl_is_zero(julia->factor, sizeof julia->factor) &&
+                     tnl_scalar_for_ladder(julia->secret, julia->factor,
+                                           handshake->config->secret_key, julia->secret);
+        tnl_x25519_start(&julia->job.x25519, julia->secret, julia->job.kept.value);
+        return valid ? TNL_NEXT_PHASE : TNL_ERR_POINT;
+    }
+    if (handshake->phase == 1) {
         return tnl_until(tnl_x25519_step(&julia->job.x25519));
     }
     return tnl_x25519_finish(julia->secret, &julia->job.x25519) ? TNL_OK : TNL_ERR_POINT;

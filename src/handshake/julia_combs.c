@@ -19,17 +19,15 @@ static tnl_status multiply_peer_key(tnl_handshake *handshake)
     tnl_julia *julia = (tnl_julia *)handshake;
     tnl_multiple_vartime_job *job = &julia->job.multiple;
     if (handshake->phase == 0) {
-        uint8_t prepared[32];
-        tnl_julia_load_prepared(prepared, julia);
         tnl_declassify(julia->factor, sizeof julia->factor);
-        tnl_multiple_vartime_start(job, julia->factor, handshake->peer->public_key, prepared,
-                                   handshake->peer->table);
+        tnl_multiple_vartime_start(job, julia->factor, handshake->peer->public_key,
+                                   tnl_julia_prepared(julia), handshake->peer->table);
         return TNL_NEXT_PHASE;
     }
     if (handshake->phase == 1) {
         return tnl_until(tnl_multiple_vartime_step(job));
     }
-    tnl_sum_start(&julia->job.sum, tnl_multiple_vartime_settle(job), handshake->message);
+    tnl_multiple_vartime_settle(job);
     return TNL_OK;
 }
 

@@ -61,10 +61,10 @@ static void derive_t(tnl_julia *julia, uint8_t *t, bool of_initiator, const uint
     tnl_strobe_squeeze(&copy->head, TNL_STROBE_PRF, t, TNL_JULIA_T_SIZE);
 }
 
+/* The key stays in the message until tnl_julia_bind_ephemerals has room for it. */
 static void adopt_unpinned(tnl_julia *julia, const uint8_t *key)
 {
-    tnl_copy(julia->peer_key, key, POINT);
-    julia->unpinned.public_key = julia->peer_key;
+    julia->unpinned.public_key = key;
     julia->driver.peer = &julia->unpinned;
 }
 
@@ -179,12 +179,17 @@ tnl_status tnl_julia_bind_ephemerals(tnl_handshake *handshake)
     }
     if (handshake->phase == 2) {
         head = initiator ? handshake->message : julia->ephemeral;
-        tail = initiator ? julia->peer_key : handshake->config->public_key;
+        tail = initiator ? handshake->message + POINT : handshake->config->public_key;
     }
     absorb_point(&julia->transcript, head);
     tnl_strobe_absorb(&julia->transcript.head, TNL_STROBE_AD | TNL_STROBE_MORE, tail,
                       first_messages_size(julia) - POINT);
-    return handshake->phase == 2 ? TNL_OK : TNL_NEXT_PHASE;
+    if (handshake->phase == 1) {
+        return TNL_NEXT_PHASE;
+    }
+    tnl_copy(julia->commitment, handshake->peer->public_key, POINT);
+    julia->unpinned.public_key = julia->commitment;
+    return TNL_OK;
 }
 
 tnl_status tnl_julia_send_opening(tnl_handshake *handshake)

@@ -17,12 +17,12 @@
 typedef struct {
     tnl_handshake driver;
     tnl_strobe_xoodoo transcript;
-    tnl_peer unpinned; /* a peer that sent its key, which peer_key holds */
+    tnl_peer unpinned; /* a peer that sent its key */
     /* e; then the ladder's scalar, which with e would give away s; then u(D). */
     uint8_t secret[32];
     uint8_t ephemeral[TNL_JULIA_POINT_SIZE];
+    /* h1; once the transcript has that, the key of an unpinned peer. */
     uint8_t commitment[32];
-    uint8_t peer_key[TNL_JULIA_POINT_SIZE];
     uint8_t own_t[TNL_JULIA_T_SIZE];      /* from our ephemeral */
     uint8_t factor[TNL_JULIA_T_SIZE + 1]; /* what multiplies our static secret */
     uint8_t clear_size;                   /* of the present message, before its payload */
@@ -31,9 +31,6 @@ typedef struct {
         struct {
             tnl_strobe_xoodoo strobe;
             uint8_t digest[32];
-            /* Of a peer that was not prepared. Only hashing comes between its making and its use.
-             */
-            uint8_t peer_prepared[32];
         } hash;
         tnl_keygen_job keygen;
         tnl_decode_job decode;
@@ -41,6 +38,12 @@ typedef struct {
         tnl_sum_job sum;
         tnl_x25519_job x25519;
         tnl_keys keys;
+        /* Beyond the reach of hash and x25519, and just where multiple would put its copy. */
+        struct {
+            uint8_t others[offsetof(tnl_multiple_job, as.slot[TNL_MULTIPLE_PREPARED])];
+            /* The prepared key of a peer that came without one; later the ladder's u. */
+            uint8_t value[32];
+        } kept;
     } job;
 } tnl_julia;
 
@@ -50,8 +53,11 @@ struct tnl_combs {
     tnl_step multiply_peer_key;
 };
 
-/* The prepared form of the peer's key. */
-void tnl_julia_load_prepared(uint8_t prepared[32], const tnl_julia *julia);
+static inline const uint8_t *tnl_julia_prepared(const tnl_julia *julia)
+{
+    const uint8_t *prepared = julia->driver.peer->prepared;
+    return prepared != NULL ? prepared : julia->job.kept.value;
+}
 
 /* True between learning who the peer is, or may be, and having done the work that depends only on
  * that. Such steps stand in a table twice: as precomputation, and again after the peer's message.

@@ -2,7 +2,7 @@
  * so noise costs only the frame that it hits. */
 #include "link/link.h"
 
-enum { FLAG = 0x7E, ESCAPE = 0x7D, FLIP = 0x20, CHECKSUM_SIZE = 2 };
+enum { FLAG = 0x7E, ESCAPE = 0x7D, FLIP = 0x20, CHECKSUM_SIZE = 2, SHORT_RUN = 8 };
 
 /* The remainder is kept complemented, so that a frame starts from zero. This is what it comes to
  * over a packet and its right checksum. */
@@ -28,6 +28,10 @@ static int receive_frame(tnl_receiver *receiver, const uint8_t *bytes, size_t *s
             receiver->partial.frame.escaped = false;
             if (length == 0) {
                 continue;
+            }
+            if (next - bytes > SHORT_RUN) {
+                next--; /* opening the packet as well would be too much for one slice */
+                break;
             }
             length -= CHECKSUM_SIZE; /* wraps if the frame is too short to have one */
             result = length > receiver->capacity ? TNL_LINK_MALFORMED : TNL_LINK_PACKET;

@@ -1,0 +1,43 @@
+/* Spends the application's budget on a rekey, a handshake or the next handshake's precomputation.
+ */
+#include "channel/channel.h"
+
+tnl_status tnl_channel_work(tnl_channel *channel, unsigned budget)
+{
+    if (channel->failed) {
+        return channel->error;
+    }
+    tnl_handshake *handshake = channel->handshake;
+    /* A call that finishes a handshake does not go on to precompute the next. */
+    bool precompute = !tnl_channel_has_work(channel);
+    tnl_status status = handshake->error;
+    while (status == TNL_OK) {
+        bool running = handshake->next == TNL_NEXT_WORK;
+        if (!(precompute ? running : tnl_channel_has_work(channel))) {
+            return TNL_OK;
+        }
+        if (budget == 0) {
+            return TNL_AGAIN;
+        }
+        if (channel->rekey != TNL_REKEY_NONE) {
+            budget--;
+            tnl_session_rekey_step(channel);
+        } else if (running) {
+            budget = tnl_handshake_run(handshake, budget);
+            status = handshake->error;
+        } else {
+            budget--;
+            status = tnl_exchange_serve(channel);
+        }
+    }
+    tnl_exchange_fail(channel, status, false);
+    return status;
+}
+
+bool tnl_channel_has_work(const tnl_channel *channel)
+{
+    unsigned stage = channel->exchange.stage;
+    return channel->rekey != TNL_REKEY_NONE ||
+           (stage >= TNL_EXCHANGE_STARTING && stage != TNL_EXCHANGE_WAITING &&
+            !tnl_exchange_awaits_application(channel));
+}
