@@ -9,6 +9,7 @@
 #include "suites.h"
 
 typedef struct tnl_link tnl_link;
+typedef struct tnl_guard tnl_guard;
 
 /* Fills out with unpredictable bytes and returns true, or returns false. */
 typedef bool (*tnl_random)(void *context, uint8_t *out, size_t size);
@@ -77,6 +78,12 @@ typedef struct {
     uint32_t handshake_interval_ms;
     /* Records sent under one key before the keys are changed: 16 to 2^23, and 2^20 by default. */
     uint32_t rekey_after;
+
+    /* For the suites of password.h. A device requires the first two; only the guard changes. */
+    const uint8_t *password_record;
+    tnl_guard *guard;
+    /* Re-randomises the ladder's projective coordinates as it goes, against power analysis. */
+    bool randomize;
 } tnl_config;
 
 #define TNL_MAX_WINDOW 32

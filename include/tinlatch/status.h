@@ -26,7 +26,15 @@ enum {
     TNL_ERR_REFUSED = -21,      /* Our application refused the peer. */
     TNL_ERR_PROTOCOL = -22,     /* A handshake message has the wrong form. */
     TNL_ERR_TIMEOUT = -23,      /* The peer stayed silent. */
-    TNL_ERR_BUSY = -24          /* The responder says that it has no room for us. */
+    TNL_ERR_BUSY = -24,         /* The responder says that it has no room for us. */
+
+    /* Why a device turns down a password handshake. Its client is told, without authentication. */
+    TNL_ERR_LOCKED = -25,      /* Too many failures: its owner must unlock it. */
+    TNL_ERR_BACKOFF = -26,     /* Too soon after a failure. */
+    TNL_ERR_NOT_OFFERED = -27, /* It is set to another suite, or its pairing window is closed. */
+    TNL_ERR_STORAGE = -28,     /* It could not store its count of failures. */
+
+    TNL_ERR_STRETCHING = -32 /* The device asks for too little or too much password stretching. */
 };
 
 #endif

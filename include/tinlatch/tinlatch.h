@@ -71,11 +71,13 @@ enum {
 };
 
 enum {
-    TNL_WANT_WORK = 1,      /* Call tnl_channel_work. */
-    TNL_WANT_OUTPUT = 2,    /* Call tnl_channel_output. */
-    TNL_WANT_RECV = 4,      /* Call tnl_channel_recv. */
-    TNL_WANT_LOOKUP = 8,    /* Call tnl_channel_offer. */
-    TNL_WANT_AUTHORIZE = 16 /* Call tnl_channel_authorize. */
+    TNL_WANT_WORK = 1,       /* Call tnl_channel_work. */
+    TNL_WANT_OUTPUT = 2,     /* Call tnl_channel_output. */
+    TNL_WANT_RECV = 4,       /* Call tnl_channel_recv. */
+    TNL_WANT_LOOKUP = 8,     /* Call tnl_channel_offer. */
+    TNL_WANT_AUTHORIZE = 16, /* Call tnl_channel_authorize. */
+    TNL_WANT_PASSWORD = 32,  /* Call tnl_channel_password, of password.h. */
+    TNL_WANT_STORAGE = 64    /* Call tnl_channel_resume, of password.h. */
 };
 
 #define TNL_FOREVER 0xFFFFFFFFUL
@@ -144,7 +146,8 @@ tnl_status tnl_channel_recv(tnl_channel *channel, uint8_t *message, size_t capac
  * acknowledged, or whose session has gone, gives TNL_ERR_STATE. */
 tnl_status tnl_channel_confirm(tnl_channel *channel, uint32_t receipt);
 
-/* Runs a fresh handshake inside the open session, with the same peer. Messages keep flowing. */
+/* Runs a fresh handshake inside the open session, with the same peer. Messages keep flowing.
+ * The password suites have none. */
 tnl_status tnl_channel_refresh(tnl_channel *channel);
 
 /* Closes our direction, after all queued messages. The peer can go on sending until it closes. */

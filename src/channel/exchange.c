@@ -40,7 +40,8 @@ static void fail_attempt(tnl_channel *channel, tnl_status error, bool may_retry)
     if (!channel->open && channel->outbox.due == 0) {
         tnl_outbox_break(&channel->outbox); /* early data is never carried over */
     }
-    if (may_retry && ++exchange->failures < MAX_ATTEMPTS) {
+    if (may_retry && !channel->config->suite->single_attempt &&
+        ++exchange->failures < MAX_ATTEMPTS) {
         tnl_exchange_enter(channel, TNL_EXCHANGE_PAUSED, false);
         exchange->timer.doublings = exchange->failures - 1;
     } else if (channel->open && !channel->silent) {
@@ -69,7 +70,7 @@ void tnl_exchange_fail(tnl_channel *channel, tnl_status error, bool expired)
         tnl_exchange_enter(channel, TNL_EXCHANGE_IDLE, false);
     } else {
         tnl_exchange_enter(channel, TNL_EXCHANGE_REFUSED, false);
-        tnl_channel_notify(channel, exchange->id, TNL_NOTICE_REFUSED);
+        tnl_channel_notify(channel, exchange->id, tnl_refusal_reason(error));
     }
 }
 
@@ -114,6 +115,9 @@ static tnl_status begin(tnl_channel *channel)
 {
     tnl_exchange *exchange = &channel->exchange;
     const tnl_config *config = channel->config;
+    if (config->suite->single_attempt && channel->initiator && channel->sessions != 0) {
+        return TNL_ERR_TIMEOUT; /* the session is lost, and only the application may try again */
+    }
     if (exchange->refresh) {
         tnl_handshake_expect(channel->handshake, &channel->peer, channel->binding);
     } else if (channel->initiator) {
@@ -246,5 +250,5 @@ tnl_status tnl_exchange_serve(tnl_channel *channel)
 bool tnl_exchange_awaits_application(const tnl_channel *channel)
 {
     unsigned next = channel->handshake->next;
-    return next == TNL_NEXT_LOOKUP || next == TNL_NEXT_AUTHORIZE;
+    return next == TNL_NEXT_LOOKUP || next == TNL_NEXT_AUTHORIZE || next >= TNL_NEXT_PASSWORD;
 }

@@ -53,7 +53,7 @@ static tnl_status take_handshake(tnl_channel *channel, unsigned index, uint32_t 
 {
     if (names_attempt(channel, id)) {
         return channel->exchange.stage == TNL_EXCHANGE_REFUSED
-                   ? refuse(channel, id, TNL_NOTICE_REFUSED)
+                   ? refuse(channel, id, tnl_refusal_reason(channel->error))
                    : tnl_exchange_take(channel, index, message, size);
     }
     if (channel->initiator || (names_session(channel, id) && (index == 0 || channel->heard))) {
@@ -81,8 +81,7 @@ static tnl_status take_notice(tnl_channel *channel, uint32_t id, unsigned reason
 {
     unsigned stage = channel->exchange.stage;
     if (names_attempt(channel, id) && stage == TNL_EXCHANGE_WAITING) {
-        tnl_exchange_fail(channel, reason == TNL_NOTICE_REFUSED ? TNL_ERR_AUTH : TNL_ERR_BUSY,
-                          false);
+        tnl_exchange_fail(channel, tnl_notice_error(reason), false);
         return TNL_OK;
     }
     if (names_session(channel, id) && reason == TNL_NOTICE_UNKNOWN && stage == TNL_EXCHANGE_IDLE &&
@@ -90,7 +89,9 @@ static tnl_status take_notice(tnl_channel *channel, uint32_t id, unsigned reason
         /* If the notice is forged, the answer to the ping calls off the handshake. */
         channel->probing = true;
         channel->signals |= TNL_SIGNAL(TNL_KIND_PING);
-        tnl_exchange_enter(channel, TNL_EXCHANGE_PAUSED, false);
+        if (!channel->config->suite->single_attempt) {
+            tnl_exchange_enter(channel, TNL_EXCHANGE_PAUSED, false);
+        }
         return TNL_OK;
     }
     return tnl_channel_drop(channel, TNL_COUNT_UNEXPECTED);

@@ -118,7 +118,7 @@ tnl_status tnl_channel_refresh(tnl_channel *channel)
     if (channel->failed) {
         return channel->error;
     }
-    if (!channel->open || channel->closed) {
+    if (!channel->open || channel->closed || channel->config->suite->single_attempt) {
         return TNL_ERR_STATE;
     }
     tnl_session_want(channel, TNL_KIND_ASK_REFRESH);

@@ -182,6 +182,9 @@ static unsigned wants(const tnl_channel *channel, unsigned present_state)
     if (next == TNL_NEXT_AUTHORIZE) {
         wanted |= TNL_WANT_AUTHORIZE;
     }
+    if (next >= TNL_NEXT_PASSWORD) {
+        wanted |= (unsigned)TNL_WANT_PASSWORD << (next - TNL_NEXT_PASSWORD); /* or _STORAGE */
+    }
     return wanted;
 }
 

@@ -4,6 +4,7 @@
 
 #include "link/link.h"
 #include "record/record.h"
+#include "tinlatch/status.h"
 
 enum {
     TNL_PACKET_HANDSHAKE = 0x10, /* plus the message's index, up to 7 */
@@ -12,7 +13,24 @@ enum {
     TNL_PACKET_NOTICE = 0x1A
 };
 
-enum { TNL_NOTICE_UNKNOWN, TNL_NOTICE_REFUSED, TNL_NOTICE_BUSY };
+enum { TNL_NOTICE_UNKNOWN, TNL_NOTICE_REFUSED, TNL_NOTICE_BUSY, TNL_NOTICE_LAST = 6 };
+
+/* From TNL_NOTICE_BUSY to TNL_NOTICE_LAST, a reason and its error add up to this. */
+#define TNL_NOTICE_BASE (TNL_ERR_BUSY + TNL_NOTICE_BUSY)
+
+static inline unsigned tnl_refusal_reason(tnl_status error)
+{
+    unsigned reason = (unsigned)(TNL_NOTICE_BASE - error);
+    return reason >= TNL_NOTICE_BUSY && reason <= TNL_NOTICE_LAST ? reason : TNL_NOTICE_REFUSED;
+}
+
+static inline tnl_status tnl_notice_error(unsigned reason)
+{
+    if (reason >= TNL_NOTICE_BUSY && reason <= TNL_NOTICE_LAST) {
+        return TNL_NOTICE_BASE - (int)reason;
+    }
+    return reason == TNL_NOTICE_REFUSED ? TNL_ERR_AUTH : TNL_ERR_BUSY;
+}
 
 enum {
     TNL_KIND_UNCONFIRMED,

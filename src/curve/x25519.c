@@ -46,3 +46,23 @@ bool tnl_x25519_finish(uint8_t shared[32], tnl_x25519_job *job)
     tnl_wipe(job, sizeof *job);
     return !tnl_is_zero(shared, 32);
 }
+
+void tnl_x25519_randomize(tnl_x25519_job *job, const uint8_t random[TNL_X25519_FACTORS_SIZE])
+{
+    if (job->phase != MULTIPLYING) {
+        return;
+    }
+    tnl_ladder *ladder = &job->as.multiply.ladder;
+    tnl_field factor;
+    tnl_wipe(&factor, sizeof factor);
+    factor.limb[1] = 1; /* so it is never zero */
+    for (size_t i = 0; i < 4; i++) {
+        tnl_field *x = i < 2 ? &ladder->x2 : &ladder->x3;
+        tnl_field *z = i < 2 ? &ladder->z2 : &ladder->z3;
+        tnl_field *coordinate = i % 2 == 0 ? x : z;
+        factor.limb[0] = tnl_load(random + i / 2 * 4, 4);
+        tnl_field_mul(coordinate, coordinate, &factor);
+        tnl_field_reduce(coordinate);
+    }
+    tnl_wipe(&factor, sizeof factor);
+}

@@ -37,4 +37,9 @@ bool tnl_x25519_step(tnl_x25519_job *job);
 /* False if the result is zero. */
 bool tnl_x25519_finish(uint8_t shared[32], tnl_x25519_job *job);
 
+/* Between steps: scales each of the ladder's two points by a factor made from half of these random
+ * bytes. The result stays the same. It is a unit of work. */
+#define TNL_X25519_FACTORS_SIZE 8
+void tnl_x25519_randomize(tnl_x25519_job *job, const uint8_t random[TNL_X25519_FACTORS_SIZE]);
+
 #endif

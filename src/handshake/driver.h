@@ -25,6 +25,8 @@ struct tnl_suite {
      * payloads; a first reply must be no longer than the first message; and packet must leave room
      * for a cookie beside that. */
     uint8_t messages;
+    /* Each attempt gives the peer a guess, so a channel makes one and never refreshes it. */
+    bool single_attempt;
 };
 
 /* The first member of each suite's state. */
