@@ -67,9 +67,9 @@ tnl_status tnl_password_prepare(tnl_handshake *handshake, uint8_t protocol)
     }
     tnl_strobe_squeeze(strobe, TNL_STROBE_PRF, state->secret, sizeof state->secret);
     tnl_wipe(&state->job, sizeof state->job);
-    if (handshake->injected_ephemeral != NULL) { /* the scalar, then the nonce */
-        tnl_copy(state->secret, handshake->injected_ephemeral, sizeof state->secret);
-        tnl_copy(nonce, handshake->injected_ephemeral + sizeof state->secret, nonce_size);
+    if (tnl_injected_ephemeral(handshake) != NULL) { /* the scalar, then the nonce */
+        tnl_copy(state->secret, tnl_injected_ephemeral(handshake), sizeof state->secret);
+        tnl_copy(nonce, tnl_injected_ephemeral(handshake) + sizeof state->secret, nonce_size);
     }
     return TNL_OK;
 }
