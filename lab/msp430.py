@@ -254,8 +254,12 @@ class Library:
     a program of its own. The library has no globals to tell the difference.
     """
 
-    def __init__(self, sources: Sequence[Path] = ()) -> None:
-        self._simulators = [Simulator(build.link("msp430", sources))] if sources else []
+    def __init__(self, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -> None:
+        self._simulators = [Simulator(build.link("msp430", sources, flags))] if sources else []
+
+    def address(self, symbol: str) -> int:
+        """In the program that holds the sources."""
+        return int(self._simulators[0].symbols[symbol])
 
     def call(self, function: str, *arguments: Argument) -> int:
         return self.measure(function, *arguments).value

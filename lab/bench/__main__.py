@@ -57,7 +57,8 @@ def main() -> None:
     options = parse()
     results, missing = measure(options)
     print(report.tables(results))
-    print("Cycles are modelled, not taken on hardware; docs/performance.md has the method.")
+    print("Cycles are modelled, not taken on hardware; the MSP430's are mspdebug's.")
+    print("docs/performance.md has the method.")
     for reason in missing:
         print(f"Left out: {reason}")
     OUTPUT.write_text(json.dumps(results, indent=2) + "\n")

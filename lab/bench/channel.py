@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lab import build
 from lab.bench import sodium
 from lab.bench.model import (
     Core,
@@ -123,8 +121,7 @@ def longest_calls(calls: list[tuple[str, Cost]]) -> Counter[str]:
 
 def flash(core: Core, suite: Suite) -> Counter[str]:
     """With every channel function, and the link that costs most."""
-    header = (build.ROOT / "include" / "tinlatch" / "tinlatch.h").read_text()
-    roots = {f"tnl_suite_{suite.name}", *re.findall(r"\b(tnl_channel_\w+)\(", header)}
+    roots = suite.roots()
     return max((core.flash(*roots, f"tnl_link_{link}") for link in LINKS), key=Counter.total)
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntFlag
 
+from lab import build
 from lab.armcycles import Argument
 from lab.bench.model import HARNESS, Core, Cost, Program, check, sample
 
@@ -43,7 +45,14 @@ class Suite:
     options: Option = Option.NONE
 
     def load(self, core: Core) -> Program:
-        return core.load(HARNESS / "channel.c", flags=[f"-DBENCH_SUITE={self.name.upper()}"])
+        symbols = [*self.roots(), *(f"tnl_link_{link}" for link in LINKS)]
+        flags = [f"-DBENCH_SUITE={self.name.upper()}", *(f"-Wl,-u,{name}" for name in symbols)]
+        return core.load(HARNESS / "channel.c", flags=flags)
+
+    def roots(self) -> list[str]:
+        """The suite's descriptor and every channel function."""
+        header = (build.ROOT / "include" / "tinlatch" / "tinlatch.h").read_text()
+        return [f"tnl_suite_{self.name}", *re.findall(r"\b(tnl_channel_\w+)\(", header)]
 
 
 @dataclass(frozen=True)

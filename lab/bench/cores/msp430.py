@@ -1,0 +1,45 @@
+"""The MSP430. Its cycles are mspdebug's, which charges more than the chips do."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab import msp430
+from lab.armcycles import Argument
+from lab.bench import elf
+from lab.bench.model import Core, Cost
+
+
+class SimulatedProgram:
+    """A function that the sources do not link runs in a memory of its own. Where it is to get
+    their addresses, or give its own, name it in the flags: -Wl,-u,NAME."""
+
+    def __init__(self, sources: Sequence[Path], flags: Sequence[str]) -> None:
+        self._library = msp430.Library(sources, flags)
+
+    def call(self, function: str, *arguments: Argument) -> Cost:
+        result = self._library.measure(function, *arguments)
+        return Cost(result.cycles, result.stack, Counter({function: result.cycles}), result.value)
+
+    def address(self, symbol: str) -> int:
+        return self._library.address(symbol)
+
+    def word(self, buffer: bytearray) -> int:
+        return int.from_bytes(buffer[:2], "little")
+
+
+class Msp430:
+    name = "msp430"
+    unit = "cycles"
+    emulated = True
+
+    def load(self, *sources: Path, flags: Sequence[str] = ()) -> SimulatedProgram:
+        return SimulatedProgram(sources, flags)
+
+    def flash(self, *symbols: str) -> Counter[str]:
+        return elf.library_flash(self.name, symbols)
+
+
+CORES: list[Core] = [Msp430()]
