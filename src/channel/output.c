@@ -30,8 +30,8 @@ static void load_plain(tnl_channel *channel, unsigned type, uint32_t id, size_t 
     channel->sender.packet[0] = (uint8_t)type;
     tnl_store(channel->sender.packet + 1, id, TNL_ID_SIZE);
     /* A responder sends one copy only, since it has not verified the address. */
-    tnl_sender_load(&channel->sender, TNL_HEADER_SIZE + body_size,
-                    (unsigned)((type + id) % SERIALS), channel->initiator ? channel->repeats : 0);
+    tnl_sender_load(&channel->sender, TNL_HEADER_SIZE + body_size, (type + (uint8_t)id) % SERIALS,
+                    channel->initiator ? channel->repeats : 0);
 }
 
 static void load_handshake(tnl_channel *channel)
