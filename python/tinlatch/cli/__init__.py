@@ -8,7 +8,7 @@ import click
 from .._files import holds_secret
 from ..errors import Error
 
-COMMANDS = ("keygen", "pubkey", "listen", "connect", "provision", "demo")
+COMMANDS = ("keygen", "pubkey", "listen", "connect", "provision", "simulate", "demo")
 
 _INTERRUPTED = 130
 

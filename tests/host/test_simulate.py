@@ -1,0 +1,55 @@
+import pytest
+from click.testing import CliRunner
+from tinlatch.cli import main
+
+from lab.build import ROOT
+
+
+def simulate(arguments):
+    return CliRunner().invoke(main, ["simulate", *arguments.split()])
+
+
+def rows(arguments):
+    """Packets, lost packets, bytes and seconds: of the handshake, then of the messages."""
+    result = simulate(arguments)
+    assert result.exit_code == 0, result.output
+    lines = result.output.replace(",", "").splitlines()[1:]
+    return [tuple(map(float, line.split()[-4:])) for line in lines]
+
+
+def test_a_clean_link_costs_what_the_protocol_says():
+    handshake, messages = rows("--link datagram --latency 0.5 --messages 3 --size 10 --retry 5")
+    assert handshake == (4, 0, 4 * 5 + 32 + 32 + 55 + 18, 2)
+    assert messages == (6, 0, 3 * (26 + 10 + 29), 3)
+
+
+def test_the_manual_shows_a_real_run():
+    assert simulate("--mtu 20 --loss 0.3").output in (ROOT / "docs/cli.md").read_text()
+
+
+@pytest.mark.parametrize("link", ["stream", "packet", "datagram"])
+def test_the_seed_decides_the_run(link):
+    first, again, other = (rows(f"--link {link} --mtu 40 --loss 0.1 --seed {n}") for n in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_slow_link_takes_its_time():
+    _, (_, _, size, seconds) = rows("--bit-rate 8000 --latency 0")
+    assert seconds == pytest.approx(size / 1000, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("--loss 1", 1, "timed out"),
+        ("--mtu 19", 2, "--mtu"),
+        ("--loss 30", 2, "--loss"),
+        ("--loss nan", 2, "not a number"),
+        ("--suite other", 1, "suite"),
+        ("--link stream --jitter 1", 2, "keeps its order"),
+    ],
+)
+def test_a_failure_gives_its_cause(arguments, status, cause):
+    result = simulate(arguments)
+    assert result.exit_code == status
+    assert cause in result.output
