@@ -33,10 +33,14 @@ def include_order(headers: list[Path]) -> list[Path]:
 
 def declarations(header: Path) -> str:
     """What cffi can parse of a header. The compiler fills in the values of its constants."""
+    if header.stem.endswith("layout"):  # These are private.
+        return ""
     text = header.read_text(encoding="utf-8").replace("\\\n", "")
     text = re.sub(r"(?s)/\*.*?\*/|#ifdef __cplusplus.*?#endif", "", text)
     constants = re.findall(r"(?m)^#define (TNL_(?!PRIVATE)\w+) +\S", text)
-    return "".join(f"#define {name} ...\n" for name in constants) + re.sub(r"(?m)^#.*", "", text)
+    return "".join(f"#define {name} ...\n" for name in constants) + re.sub(
+        r"(?m)^(#|TNL_PRIVATE).*", "", text
+    )
 
 
 def main(output: str, *paths: str) -> None:

@@ -84,8 +84,16 @@ typedef struct {
     tnl_guard *guard;
     /* Re-randomises the ladder's projective coordinates as it goes, against power analysis. */
     bool randomize;
+
+    /* For the Noise suites: TNL_PSK_SIZE random bytes for each psk modifier, in order. */
+    const uint8_t *psk;
+    size_t psk_size;
+    /* Talks to a peer that the pattern gives no static key. A psk says as much, unless peers,
+     * lookup or authorize is set: those could then check nothing. */
+    bool anonymous;
 } tnl_config;
 
+#define TNL_PSK_SIZE 32
 #define TNL_MAX_WINDOW 32
 #define TNL_MAX_MESSAGE 1024
 #define TNL_MAX_INTERVAL 0x0FFFFFFFUL /* a little over three days */

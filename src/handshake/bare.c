@@ -19,6 +19,7 @@ tnl_status tnl_handshake_init(tnl_handshake **handshake, void *memory, size_t si
     }
     *handshake = tnl_align(memory);
     tnl_handshake_reset(*handshake, config, 0);
+    (*handshake)->bare = true;
     return TNL_OK;
 }
 

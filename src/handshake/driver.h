@@ -3,31 +3,13 @@
 #define TNL_HANDSHAKE_DRIVER_H
 
 #include "symmetric/cipher.h"
-#include "tinlatch/handshake.h"
+#include "tinlatch/layout.h"
 
-/* One call of a step does at most one unit of work. It returns a failure, or:
+/* One call of a tnl_step does at most one unit of work. It returns a failure, or:
  *   TNL_AGAIN       to be called again, with slice one higher;
  *   TNL_NEXT_PHASE  to be called again, with phase one higher and slice 0;
  *   TNL_OK          when it is finished. */
-typedef tnl_status (*tnl_step)(tnl_handshake *handshake);
 enum { TNL_NEXT_PHASE = 16 };
-
-struct tnl_suite {
-    const char *name;
-    const tnl_step *steps[2]; /* the initiator's, then the responder's */
-    /* Whether the configuration has the keys that this suite needs. */
-    bool (*accepts)(const tnl_config *config);
-    const tnl_cipher *cipher;
-    uint16_t workspace; /* TNL_NAME_WORKSPACE: the suite's state, then room for a peer's key */
-    uint16_t packet;    /* TNL_NAME_PACKET */
-    uint16_t key_size;  /* of a public key */
-    /* A channel needs an even number from 4 to 8, with the initiator first; the last two must take
-     * payloads; a first reply must be no longer than the first message; and packet must leave room
-     * for a cookie beside that. */
-    uint8_t messages;
-    /* Each attempt gives the peer a guess, so a channel makes one and never refreshes it. */
-    bool single_attempt;
-};
 
 /* The first member of each suite's state. */
 struct tnl_handshake {
@@ -52,6 +34,7 @@ struct tnl_handshake {
     const tnl_peer *peer;  /* known or expected; proven only once a tag has been checked */
     const tnl_peer *bound; /* the peer for which the precomputation holds */
     bool fixed_peer;       /* no one but peer will do */
+    bool bare;             /* it runs through handshake.h, and not in a channel */
     const uint8_t *refreshed_binding; /* the prologue of a refresh; otherwise NULL */
 
     const tnl_keys *keys; /* set by the last step */

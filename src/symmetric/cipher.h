@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tinlatch/layout.h"
+
 #define TNL_TAG_SIZE 16
 #define TNL_SECRET_SIZE 32
 
@@ -14,7 +16,7 @@ typedef struct {
     uint32_t words[12];
 } tnl_cipher_key;
 
-typedef struct {
+struct tnl_cipher {
     void (*set_key)(tnl_cipher_key *key, const uint8_t secret[TNL_SECRET_SIZE]);
     /* The secret of the next key, from which this one cannot be recovered. */
     void (*next_secret)(uint8_t secret[TNL_SECRET_SIZE], const tnl_cipher_key *key);
@@ -22,8 +24,9 @@ typedef struct {
      * the data must not be used. */
     void (*seal)(const tnl_cipher_key *key, const uint8_t nonce[4], uint8_t *data, size_t size);
     bool (*open)(const tnl_cipher_key *key, const uint8_t nonce[4], uint8_t *data, size_t size);
-} tnl_cipher;
+};
 
-extern const tnl_cipher tnl_cipher_xoodoo;
+/* The set_key of a cipher whose key is the secret itself. */
+void tnl_cipher_keep_secret(tnl_cipher_key *key, const uint8_t secret[TNL_SECRET_SIZE]);
 
 #endif
