@@ -30,10 +30,10 @@ enum {
     TNL_NEXT_READ,      /* Call tnl_handshake_read. */
     TNL_NEXT_LOOKUP,    /* Call tnl_handshake_offer. */
     TNL_NEXT_AUTHORIZE, /* Call tnl_handshake_authorize. */
-    TNL_NEXT_DONE,      /* Call tnl_handshake_keys. */
-    TNL_NEXT_FAILED,    /* tnl_handshake_work says why. */
     TNL_NEXT_PASSWORD,  /* Call tnl_handshake_password, of password.h. */
-    TNL_NEXT_STORAGE    /* Call tnl_handshake_resume, of password.h. */
+    TNL_NEXT_STORAGE,   /* Call tnl_handshake_resume, of password.h. */
+    TNL_NEXT_DONE,      /* Call tnl_handshake_keys. */
+    TNL_NEXT_FAILED     /* tnl_handshake_work says why. */
 };
 
 int tnl_handshake_next(const tnl_handshake *handshake);

@@ -27,7 +27,8 @@ struct tnl_suite {
      * payloads; a first reply must be no longer than the first message; and packet must leave room
      * for a cookie beside that. */
     uint8_t messages;
-    /* Each attempt gives the peer a guess, so a channel makes one and never refreshes it. */
+    /* Each attempt gives the peer a guess, so a channel neither retries nor refreshes. The suite
+     * itself must refuse to reconnect. */
     bool single_attempt;
 };
 

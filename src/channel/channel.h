@@ -24,7 +24,7 @@ enum {
 
 typedef struct {
     uint8_t stage;
-    uint8_t index; /* of the message in the buffer */
+    uint8_t index; /* of the message in the buffer; once REFUSED, the notice's reason */
     uint8_t failures;
     bool refresh; /* it runs inside the session */
     bool due;     /* our message is to be sent */

@@ -70,7 +70,8 @@ void tnl_exchange_fail(tnl_channel *channel, tnl_status error, bool expired)
         tnl_exchange_enter(channel, TNL_EXCHANGE_IDLE, false);
     } else {
         tnl_exchange_enter(channel, TNL_EXCHANGE_REFUSED, false);
-        tnl_channel_notify(channel, exchange->id, tnl_refusal_reason(error));
+        exchange->index = (uint8_t)tnl_refusal_reason(error);
+        tnl_channel_notify(channel, exchange->id, exchange->index);
     }
 }
 
@@ -115,9 +116,6 @@ static tnl_status begin(tnl_channel *channel)
 {
     tnl_exchange *exchange = &channel->exchange;
     const tnl_config *config = channel->config;
-    if (config->suite->single_attempt && channel->initiator && channel->sessions != 0) {
-        return TNL_ERR_TIMEOUT; /* the session is lost, and only the application may try again */
-    }
     if (exchange->refresh) {
         tnl_handshake_expect(channel->handshake, &channel->peer, channel->binding);
     } else if (channel->initiator) {
@@ -250,5 +248,5 @@ tnl_status tnl_exchange_serve(tnl_channel *channel)
 bool tnl_exchange_awaits_application(const tnl_channel *channel)
 {
     unsigned next = channel->handshake->next;
-    return next == TNL_NEXT_LOOKUP || next == TNL_NEXT_AUTHORIZE || next >= TNL_NEXT_PASSWORD;
+    return next >= TNL_NEXT_LOOKUP && next <= TNL_NEXT_STORAGE;
 }

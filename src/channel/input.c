@@ -53,7 +53,7 @@ static tnl_status take_handshake(tnl_channel *channel, unsigned index, uint32_t 
 {
     if (names_attempt(channel, id)) {
         return channel->exchange.stage == TNL_EXCHANGE_REFUSED
-                   ? refuse(channel, id, tnl_refusal_reason(channel->error))
+                   ? refuse(channel, id, channel->exchange.index)
                    : tnl_exchange_take(channel, index, message, size);
     }
     if (channel->initiator || (names_session(channel, id) && (index == 0 || channel->heard))) {
@@ -89,9 +89,7 @@ static tnl_status take_notice(tnl_channel *channel, uint32_t id, unsigned reason
         /* If the notice is forged, the answer to the ping calls off the handshake. */
         channel->probing = true;
         channel->signals |= TNL_SIGNAL(TNL_KIND_PING);
-        if (!channel->config->suite->single_attempt) {
-            tnl_exchange_enter(channel, TNL_EXCHANGE_PAUSED, false);
-        }
+        tnl_exchange_enter(channel, TNL_EXCHANGE_PAUSED, false);
         return TNL_OK;
     }
     return tnl_channel_drop(channel, TNL_COUNT_UNEXPECTED);

@@ -161,6 +161,9 @@ static unsigned state(const tnl_channel *channel)
     return channel->exchange.stage >= TNL_EXCHANGE_PAUSED ? TNL_HANDSHAKING : TNL_LISTENING;
 }
 
+/* Each of these is the bit of the TNL_NEXT_... that has its name. */
+enum { DECISIONS = TNL_WANT_LOOKUP | TNL_WANT_AUTHORIZE | TNL_WANT_PASSWORD | TNL_WANT_STORAGE };
+
 static unsigned wants(const tnl_channel *channel, unsigned present_state)
 {
     unsigned next = channel->handshake->next;
@@ -176,16 +179,7 @@ static unsigned wants(const tnl_channel *channel, unsigned present_state)
         (tnl_peer_has_closed(channel) && !channel->end_read)) {
         wanted |= TNL_WANT_RECV;
     }
-    if (next == TNL_NEXT_LOOKUP) {
-        wanted |= TNL_WANT_LOOKUP;
-    }
-    if (next == TNL_NEXT_AUTHORIZE) {
-        wanted |= TNL_WANT_AUTHORIZE;
-    }
-    if (next >= TNL_NEXT_PASSWORD) {
-        wanted |= (unsigned)TNL_WANT_PASSWORD << (next - TNL_NEXT_PASSWORD); /* or _STORAGE */
-    }
-    return wanted;
+    return wanted | (1U << next & DECISIONS);
 }
 
 void tnl_channel_poll(tnl_channel *channel, tnl_poll *poll, uint32_t now_ms)

@@ -1,5 +1,9 @@
 #include "handshake/password_hash.h"
 
+#include "base/bytes.h"
+
+enum { CHUNK = 16 };
+
 void tnl_feed_begin(tnl_feed *feed, tnl_hash *hash, bool first)
 {
     if (first) {
@@ -38,12 +42,16 @@ void tnl_feed_masked(tnl_feed *feed, const uint8_t *bytes, size_t size, uint8_t 
     if (passes_over(feed, size)) {
         return;
     }
-    volatile uint8_t byte;
-    for (size_t i = (size_t)feed->skip; i < size && !feed->spent; i++) {
-        byte = bytes != NULL ? bytes[i] ^ mask : mask;
-        absorb(feed, (const uint8_t *)&byte, 1);
+    /* A chunk never crosses the end of a block, so the hash takes all of it or none. */
+    uint8_t chunk[CHUNK];
+    for (size_t i = (size_t)feed->skip; i < size && !feed->spent;) {
+        size_t count = 0;
+        do {
+            chunk[count++] = bytes != NULL ? bytes[i] ^ mask : mask;
+        } while (++i < size && (feed->hash->filled + count) % CHUNK != 0);
+        absorb(feed, chunk, count);
     }
-    byte = 0;
+    tnl_wipe(chunk, sizeof chunk);
     feed->skip = 0;
 }
 

@@ -60,6 +60,9 @@ tnl_status tnl_password_send_hello(tnl_handshake *handshake)
     if (handshake->phase == 0) {
         return begin_writing(state, CHALLENGE_SIZE, false);
     }
+    if (handshake->attempt != 0) {
+        return TNL_ERR_TIMEOUT; /* a channel is trying to reconnect */
+    }
     put(state, &state->as.opening.hello, sizeof state->as.opening.hello);
     return pad(state);
 }
