@@ -43,7 +43,7 @@ TNL_PRIVATE_NOISE_SIZES(DISCO_NK, 25519, Xoodoo);
                             TNL_PRIVATE_PATTERN_##pattern, #pattern, psk, dh, layer)
 
 /* Bytes of memory for a suite that is built at run time, at any address. */
-#define TNL_NOISE_SUITE_SIZE (112 + 16 * sizeof(void *))
+#define TNL_NOISE_SUITE_SIZE (112 + 18 * sizeof(void *))
 
 /* Builds the suite of a protocol name inside memory, which must then stay where it is. The name may
  * have several psk modifiers. Its DH function is 25519 or else other, which may be NULL.

@@ -59,6 +59,8 @@ typedef struct {
 
 #define TNL_PRIVATE_PATTERN(messages, initiator, responder, tokens)                                \
     {messages, {initiator, responder}, tokens}
+#define TNL_PRIVATE_TOKEN_S(messages, initiator, responder, tokens)                                \
+    ((initiator) == 'X' || (responder) == 'X' ? tnl_noise_token_s : NULL)
 #define TNL_PRIVATE_MESSAGES(messages, initiator, responder, tokens) messages
 
 /* Each modifier's bit, and its part of the name. */
@@ -105,13 +107,18 @@ extern const tnl_noise_layer tnl_layer_Xoodoo, tnl_layer_Keccak, tnl_layer_ChaCh
 /* What tnl_suite.details points to. */
 typedef struct {
     tnl_noise_pattern pattern;
-    uint8_t psks; /* bit n for the modifier pskn */
+    uint8_t psks;     /* bit n for the modifier pskn */
+    uint8_t psk_size; /* of all together */
     const tnl_dh *dh;
     const tnl_noise_layer *layer;
-    tnl_step in_channel; /* begins each message there; NULL keeps that code out of the firmware */
+    /* Each of these is NULL if the suite has no use for it, which keeps it out of the firmware. */
+    const tnl_step *token_s;
+    tnl_status (*use_psk)(tnl_handshake *handshake, unsigned moment);
+    tnl_step in_channel;
 } tnl_noise_details;
 
-extern const tnl_step tnl_noise_steps[];
+extern const tnl_step tnl_noise_steps[], tnl_noise_token_s[];
+tnl_status tnl_noise_use_psk(tnl_handshake *handshake, unsigned moment);
 bool tnl_noise_accepts(const tnl_config *config);
 tnl_status tnl_noise_in_channel(tnl_handshake *handshake);
 
@@ -120,7 +127,7 @@ tnl_status tnl_noise_in_channel(tnl_handshake *handshake);
     ((size_t)(a) + ((size_t)(b) > (size_t)(a)) * ((size_t)(b) - (size_t)(a)))
 
 /* The parts that handshake/noise.h lists, in that order. */
-#define TNL_PRIVATE_NOISE_HEAD (24 + 27 * sizeof(void *))
+#define TNL_PRIVATE_NOISE_HEAD (24 + 28 * sizeof(void *))
 #define TNL_PRIVATE_NOISE_WORKSPACE(state, scratch, job, shared, secret, key)                      \
     TNL_PRIVATE_ALIGNED(TNL_PRIVATE_NOISE_HEAD + (state) + TNL_PRIVATE_LARGER(scratch, job) +      \
                         TNL_PRIVATE_LARGER(shared, sizeof(tnl_keys)) + (secret) +                  \
@@ -149,7 +156,13 @@ tnl_status tnl_noise_in_channel(tnl_handshake *handshake);
     typedef char variable##_psk_is_within_pattern[                                                 \
         TNL_PRIVATE_PSK_##psk < 2 << PATTERN(TNL_PRIVATE_MESSAGES) ? 1 : -1];                      \
     static const tnl_noise_details variable##_details = {                                          \
-        PATTERN(TNL_PRIVATE_PATTERN), TNL_PRIVATE_PSK_##psk, &tnl_dh_##dh, &tnl_layer_##layer,     \
+        PATTERN(TNL_PRIVATE_PATTERN),                                                              \
+        TNL_PRIVATE_PSK_##psk,                                                                     \
+        TNL_PRIVATE_PSK_##psk != 0 ? TNL_PSK_SIZE : 0,                                             \
+        &tnl_dh_##dh,                                                                              \
+        &tnl_layer_##layer,                                                                        \
+        PATTERN(TNL_PRIVATE_TOKEN_S),                                                              \
+        TNL_PRIVATE_PSK_##psk != 0 ? tnl_noise_use_psk : NULL,                                     \
         USE(tnl_noise_in_channel, NULL)};                                                          \
     linkage const tnl_suite variable = {                                                           \
         TNL_PRIVATE_LAYER_##layer(TNL_PRIVATE_START) "_" pattern TNL_PRIVATE_NAME_##psk "_" #dh    \

@@ -16,6 +16,7 @@ typedef struct {
     bool keyed;      /* static keys and payloads are encrypted */
     bool challenged; /* the keys depend on our ephemeral and the peer's static key */
     bool asked;      /* the application has had its say on the peer */
+    size_t key_size;
     const tnl_noise_details *details;
     const char *token;  /* the present one */
     uint8_t *cursor;    /* in the message */
@@ -44,7 +45,7 @@ enum { TNL_MIX_HASH, TNL_MIX_KEY, TNL_MIX_KEY_AND_HASH };
  * same arguments, until it returns TNL_OK or a failure. */
 struct tnl_noise_layer {
     tnl_status (*initialize)(tnl_noise *noise, const char *name);
-    tnl_status (*mix)(tnl_noise *noise, unsigned operation, const uint8_t *data, size_t size);
+    tnl_status (*mix)(tnl_noise *noise, const uint8_t *data, size_t size, unsigned operation);
     /* EncryptAndHash or DecryptAndHash, in place. If there is a tag, it follows the data. */
     tnl_status (*crypt)(tnl_noise *noise, uint8_t *data, size_t size);
     /* Bytes that depend on all that TNL_MIX_HASH has taken. It spoils the state. */
@@ -54,7 +55,7 @@ struct tnl_noise_layer {
 
     /* One direction's transport state. crypt is as in a handshake, and false for a wrong tag. */
     struct {
-        void (*start)(void *state, const tnl_noise *noise, bool sending);
+        void (*start)(void *state, const tnl_noise *noise, size_t sender);
         bool (*crypt)(void *state, bool sending, uint8_t *data, size_t size,
                       const uint8_t *associated, size_t associated_size);
         void (*rekey)(void *state);
@@ -82,7 +83,19 @@ tnl_status tnl_noise_go_to(tnl_handshake *handshake, const tnl_step *steps);
 /* The bytes of the next count messages together, without their payloads. */
 size_t tnl_noise_measure(const tnl_noise *noise, unsigned count);
 
-/* Steps that noise_channel.c shares. */
+/* The moments at which tnl_noise_use_psk acts. */
+enum { TNL_PSK_START, TNL_PSK_OPENING, TNL_PSK_EPHEMERAL, TNL_PSK_CLOSING };
+
+/* Steps, and bodies of steps, that the engine's files share. */
+
+/* Does what a psk asks for at this moment, if the suite has one. */
+tnl_status tnl_noise_at(tnl_handshake *handshake, unsigned moment);
+tnl_status tnl_noise_mix_hash(tnl_noise *noise, const uint8_t *data, size_t size);
+/* The shared secret or, if peer is NULL, the public key. */
+tnl_status tnl_noise_dh(tnl_noise *noise, uint8_t *out, const uint8_t *secret, const uint8_t *peer);
+/* Encrypts or decrypts the field at the cursor. */
+tnl_status tnl_noise_crypt(tnl_noise *noise, size_t size);
+tnl_status tnl_noise_next_token(tnl_handshake *handshake);
 
 /* Asks for the message. It is overhead bytes and then, if it takes one, a payload. */
 tnl_status tnl_noise_await(tnl_handshake *handshake, size_t overhead, bool takes_payload);

@@ -69,10 +69,12 @@ static const char *read_pattern(tnl_noise_details *details, const char *text)
 static const char *read_modifiers(tnl_noise_details *details, const char *text)
 {
     details->psks = 0;
+    details->psk_size = 0;
     for (unsigned position = 0; position <= details->pattern.messages; position++) {
         const char *digit = after(text, details->psks == 0 ? "psk" : "+psk");
         if (digit != NULL && *digit == (char)('0' + position)) {
             details->psks |= (uint8_t)(1U << position);
+            details->psk_size += TNL_PSK_SIZE;
             text = digit + 1;
         }
     }
@@ -105,6 +107,8 @@ static tnl_status assemble(built_suite *built, const char *name, const named_lay
         built->name[size] = name[size];
     } while (name[size++] != '\0');
     built->details.layer = layer;
+    built->details.token_s = tnl_noise_token_s;
+    built->details.use_psk = built->details.psks != 0 ? tnl_noise_use_psk : NULL;
     built->details.in_channel = tnl_noise_in_channel;
     tnl_suite *suite = &built->suite;
     suite->name = built->name;

@@ -112,7 +112,7 @@ static void set_key(cipher_state *cipher, const uint8_t *key)
     tnl_wipe(cipher->counter, sizeof cipher->counter);
 }
 
-static tnl_status mix(tnl_noise *noise, unsigned operation, const uint8_t *data, size_t size)
+static tnl_status mix(tnl_noise *noise, const uint8_t *data, size_t size, unsigned operation)
 {
     unsigned phase = noise->driver.phase;
     size_t digest_size = function_of(noise)->digest_size;
@@ -214,9 +214,10 @@ static tnl_status split(tnl_noise *noise)
     return TNL_OK;
 }
 
-static void start_transport(void *state, const tnl_noise *noise, bool sending)
+static void start_transport(void *state, const tnl_noise *noise, size_t sender)
 {
-    set_key(state, sending ? tnl_noise_keys(noise)->send : tnl_noise_keys(noise)->receive);
+    const tnl_keys *keys = tnl_noise_keys(noise);
+    set_key(state, sender == noise->side ? keys->send : keys->receive);
 }
 
 static bool crypt_transport(void *state, bool sending, uint8_t *data, size_t size,

@@ -13,7 +13,7 @@ static bool is_hello(const tnl_noise *noise)
 static size_t caller_size(const tnl_noise *noise)
 {
     bool named = is_hello(noise) && noise->details->pattern.keys[0] == 'K';
-    return named ? noise->details->dh->key_size : 0;
+    return named ? noise->key_size : 0;
 }
 
 static size_t unpadded_size(const tnl_noise *noise)
@@ -120,5 +120,6 @@ tnl_status tnl_noise_in_channel(tnl_handshake *handshake)
     if (noise->index == handshake->config->suite->messages) {
         return tnl_noise_go_to(handshake, ending);
     }
-    return tnl_noise_go_to(handshake, *noise->token != '\0' ? pattern_message : confirmation);
+    bool in_pattern = noise->index < noise->details->pattern.messages;
+    return tnl_noise_go_to(handshake, in_pattern ? pattern_message : confirmation);
 }

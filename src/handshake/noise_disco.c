@@ -6,7 +6,7 @@
 #include "symmetric/keccak.h"
 #include "symmetric/strobe_aead.h"
 
-enum { XOODOO_LANES = 48, LABEL_SIZE = 9 };
+enum { XOODOO_LANES = 48, LABEL_SIZE = 9, NEITHER = 2 };
 
 TNL_STATIC_ASSERT(strobe_size, sizeof(tnl_strobe) == TNL_PRIVATE_STROBE(0));
 
@@ -45,7 +45,7 @@ static tnl_status initialize(tnl_noise *noise, const char *name)
     return TNL_OK;
 }
 
-static tnl_status mix(tnl_noise *noise, unsigned operation, const uint8_t *data, size_t size)
+static tnl_status mix(tnl_noise *noise, const uint8_t *data, size_t size, unsigned operation)
 {
     (void)operation;
     return run_slice(noise, TNL_STROBE_AD, NULL, data, size);
@@ -70,30 +70,26 @@ static tnl_status squeeze(tnl_noise *noise, uint8_t *out, size_t size)
     return run_slice(noise, TNL_STROBE_PRF, out, out, size);
 }
 
-static void clone(tnl_strobe *copy, const tnl_noise *noise)
+/* Copies the state for the messages of one side. */
+static void branch(tnl_strobe *copy, const tnl_noise *noise, size_t sender)
 {
     tnl_copy(copy, state_of(noise), noise->details->layer->state_size);
+    if (sender != NEITHER) {
+        const char *label = sender == 0 ? "initiator" : "responder";
+        tnl_strobe_absorb(copy, TNL_STROBE_META | TNL_STROBE_AD, (const uint8_t *)label,
+                          LABEL_SIZE);
+    }
 }
 
-static void name_direction(tnl_strobe *strobe, const tnl_noise *noise, bool sending)
-{
-    const char *label = sending == (noise->side == 0) ? "initiator" : "responder";
-    tnl_strobe_absorb(strobe, TNL_STROBE_META | TNL_STROBE_AD, (const uint8_t *)label, LABEL_SIZE);
-}
-
-/* One field of the keys in each phase, each from its own copy of the state. */
+/* One field of the keys in each phase, each from its own copy of the state. The state stays, for
+ * the transport, so its copies need no wiping before the handshake's own. */
 static tnl_status split(tnl_noise *noise)
 {
-    unsigned phase = noise->driver.phase;
-    tnl_strobe *copy = noise->scratch;
-    clone(copy, noise);
-    if (phase < 2) {
-        name_direction(copy, noise, phase == 0);
-    }
-    tnl_strobe_squeeze(copy, TNL_STROBE_PRF, noise->secret + phase * TNL_SECRET_SIZE,
+    size_t field = noise->driver.phase;
+    branch(noise->scratch, noise, field == NEITHER ? NEITHER : field ^ noise->side);
+    tnl_strobe_squeeze(noise->scratch, TNL_STROBE_PRF, noise->secret + field * TNL_SECRET_SIZE,
                        TNL_SECRET_SIZE);
-    tnl_wipe(copy, noise->details->layer->state_size);
-    return phase < 2 ? TNL_NEXT_PHASE : TNL_OK;
+    return field == NEITHER ? TNL_OK : TNL_NEXT_PHASE;
 }
 
 static void ratchet(void *state)
@@ -113,10 +109,9 @@ static void restart(void *state)
     tnl_wipe(secret, sizeof secret);
 }
 
-static void start_transport(void *state, const tnl_noise *noise, bool sending)
+static void start_transport(void *state, const tnl_noise *noise, size_t sender)
 {
-    clone(state, noise);
-    name_direction(state, noise, sending);
+    branch(state, noise, sender);
     noise->details->layer->transport.rekey(state);
 }
 

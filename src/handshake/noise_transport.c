@@ -70,8 +70,9 @@ tnl_status tnl_transport_init(tnl_transport **transport, void *memory, size_t si
     self->layer = noise->details->layer;
     self->error = TNL_OK;
     for (int direction = TNL_SENDING; direction <= TNL_RECEIVING; direction++) {
-        self->usable[direction] = noise->details->pattern.messages > 1 || direction == noise->side;
-        self->layer->transport.start(state_of(self, direction), noise, direction == TNL_SENDING);
+        size_t sender = direction == TNL_SENDING ? noise->side : noise->side ^ 1U;
+        self->usable[direction] = sender == 0 || noise->details->pattern.messages > 1;
+        self->layer->transport.start(state_of(self, direction), noise, sender);
     }
     tnl_handshake_wipe(handshake);
     *transport = self;
