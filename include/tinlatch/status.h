@@ -17,6 +17,8 @@ enum {
     TNL_ERR_STATE = -2,    /* The call makes no sense in this state. */
     TNL_ERR_SIZE = -3,     /* A buffer is too small, or a message too large. */
 
+    TNL_ERR_SELF_TEST = -8, /* The build or the chip computes wrongly. */
+
     /* Failures. Each ends a handshake or a session. */
     TNL_ERR_RANDOM = -16,       /* The random source failed or is stuck. */
     TNL_ERR_KEY = -17,          /* Our own secret key is unusable. */
