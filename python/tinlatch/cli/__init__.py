@@ -7,6 +7,7 @@ import click
 
 from .._files import holds_secret
 from ..errors import Error
+from ._completion import with_completion
 
 COMMANDS = ("keygen", "pubkey", "listen", "connect", "provision", "simulate", "demo")
 
@@ -23,7 +24,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+        return with_completion(command)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # This comes first, since a usage error repeats the argument that caused it.
