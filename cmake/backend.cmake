@@ -1,4 +1,4 @@
-# Picks the back end and sets backend_sources. See src/arch/backend.h.
+# Picks the back end and sets backend_sources and legacy_backend_sources. See src/arch/backend.h.
 if(NOT TINLATCH_BACKEND)
   include(CheckSymbolExists)
   check_symbol_exists(__SIZEOF_INT128__ "" TINLATCH_HAS_INT128)
@@ -14,16 +14,23 @@ if(NOT IS_DIRECTORY ${arch}/${TINLATCH_BACKEND})
   message(FATAL_ERROR "TINLATCH_BACKEND is ${TINLATCH_BACKEND}, which is no folder in src/arch")
 endif()
 
-file(GLOB backend_sources CONFIGURE_DEPENDS ${arch}/${TINLATCH_BACKEND}/*.[cS])
-file(GLOB portable_sources CONFIGURE_DEPENDS ${arch}/portable32/*.c)
-foreach(source IN LISTS portable_sources)
-  get_filename_component(stem ${source} NAME_WE)
-  if(NOT backend_sources MATCHES "/${stem}\\.[cS](;|$)")
-    list(APPEND backend_sources ${source})
-  endif()
-endforeach()
+# Sets result to the back end's files under root, and those of portable32 whose stems it lacks.
+function(tinlatch_backend_sources result root)
+  file(GLOB sources CONFIGURE_DEPENDS ${root}/${TINLATCH_BACKEND}/*.[cS])
+  file(GLOB portable_sources CONFIGURE_DEPENDS ${root}/portable32/*.c)
+  foreach(source IN LISTS portable_sources)
+    get_filename_component(stem ${source} NAME_WE)
+    if(NOT sources MATCHES "/${stem}\\.[cS](;|$)")
+      list(APPEND sources ${source})
+    endif()
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
 
-if(backend_sources MATCHES "\\.S(;|$)")
+tinlatch_backend_sources(backend_sources ${arch})
+tinlatch_backend_sources(legacy_backend_sources ${PROJECT_SOURCE_DIR}/src/legacy/arch)
+
+if("${backend_sources};${legacy_backend_sources}" MATCHES "\\.S(;|$)")
   enable_language(ASM)
 endif()
 
