@@ -1,0 +1,1 @@
+"""The assembly for OpenRISC and RV32: python -m lab.generate.risc"""
