@@ -15,6 +15,7 @@ BUILD = ROOT / "build"
 
 _HOST = ("cc", "-O2", "-fPIC", "-shared")
 _ARM = ("arm-none-eabi-gcc", "-mthumb", "-Os", "-ffreestanding", "-nostdlib", "-Wl,-e,0")
+_RISC = ("-Os", "-ffreestanding", "-nostdlib", "-Wl,-e,0", "-Wl,-Ttext=0x100000")
 COMPILERS = {
     "host": _HOST,
     "host32": _HOST,
@@ -24,6 +25,8 @@ COMPILERS = {
         *("clang-19", "--target=msp430", "-Os", "-g", "-ffreestanding", "-nostdlib", "-Wl,-e,0"),
         *("-includesrc/arch/msp430/prelude.h", "-Blab", "-Tlab/msp430.ld"),
     ),
+    "or1k": ("or1k-elf-gcc", *_RISC),
+    "rv32": ("riscv64-unknown-elf-gcc", "-march=rv32imc", "-mabi=ilp32", *_RISC),
 }
 C_FLAGS = (
     *("-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-Isrc"),
@@ -60,20 +63,25 @@ def library(target: str) -> Path:
     return BUILD / target / "libtinlatch.a"
 
 
+def libraries(target: str) -> tuple[Path, Path]:
+    """The legacy library and the core, in the order of linking."""
+    return library(target).with_name("libtinlatch-legacy.a"), library(target)
+
+
 def link(target: str, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -> Path:
     """Link sources with all of the library: a shared object on the host, an ELF elsewhere.
 
     Sources may include private headers. The 64 kB of an MSP430 get only the objects needed.
     """
-    archive = library(target)
+    archives = libraries(target)
     digest = hashlib.sha256(repr((sources, flags)).encode()).hexdigest()[:8]
     name = f"{sources[0].stem if sources else 'library'}-{digest}"
     output = BUILD / target / f"{name}.elf"
     headers = [header for source in sources for header in source.parent.glob("*.h")]
     with locked(f"{target}-{name}"):
-        newest = max(path.stat().st_mtime for path in (archive, *sources, *headers))
+        newest = max(path.stat().st_mtime for path in (*archives, *sources, *headers))
         if not output.exists() or output.stat().st_mtime < newest:
-            whole = ("-Wl,--whole-archive", str(archive), "-Wl,--no-whole-archive")
-            objects = (str(archive),) if target == "msp430" else whole
+            whole = ("-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive")
+            objects = archives if target == "msp430" else whole
             run(*COMPILERS[target], *C_FLAGS, *flags, *sources, *objects, "-o", output)
     return output

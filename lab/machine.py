@@ -8,9 +8,12 @@ from typing import Protocol
 
 from lab import build, msp430
 from lab.armcycles import Argument, Meter
+from lab.or1k import Or1k
+from lab.rv32 import Rv32
 
 TARGETS = tuple(build.COMPILERS)
 ARM_CORES = {"cortex-m0": "m0plus", "cortex-m4": "m4"}
+RISC_CORES = {emulator.TARGET: emulator for emulator in (Or1k, Rv32)}
 EMULATED = tuple(target for target in TARGETS if not target.startswith("host"))
 
 
@@ -57,4 +60,6 @@ def load(target: str, *sources: Path) -> Machine:
     if target == "msp430":
         return msp430.Library(sources)
     path = build.link(target, sources)
+    if target in RISC_CORES:
+        return RISC_CORES[target](path)
     return Arm(path, ARM_CORES[target]) if target in ARM_CORES else Native(path)

@@ -4,6 +4,7 @@ from functools import cache
 
 from lab import machine
 from lab.build import ROOT
+from lab.user_mode import Words
 from tests.models.edwards import to_bytes, to_int
 
 
@@ -16,6 +17,10 @@ def junk(size):
     return bytearray(b"\xc7" * size)
 
 
+def junk_field():
+    return Words(junk(32))
+
+
 def new_job(target, name):
     return junk(harness(target).call(f"size_of_{name}"))
 
@@ -23,6 +28,8 @@ def new_job(target, name):
 def run(target, name, *inputs, size=32):
     """The job's output, or None if it refuses. Checks that the job is wiped."""
     job, out = new_job(target, name), junk(size)
+    if name.startswith(("invert", "multiple")):  # these give limbs, not bytes
+        out = Words(out)
     accepted = harness(target).call(f"run_{name}", job, out, *inputs)
     assert not any(job), "the job was not wiped"
     assert accepted or not any(out), "a refusal left output behind"
@@ -30,8 +37,8 @@ def run(target, name, *inputs, size=32):
 
 
 def pack(*numbers):
-    """An array of tnl_field, on a little-endian core."""
-    return bytearray(b"".join(map(to_bytes, numbers)))
+    """An array of tnl_field."""
+    return Words(b"".join(map(to_bytes, numbers)))
 
 
 def unpack(data):

@@ -7,7 +7,7 @@ import pytest
 
 from lab.machine import EMULATED
 from tests import jobs
-from tests.jobs import junk, pack, unpack
+from tests.jobs import junk, junk_field, pack, unpack
 from tests.models.edwards import P, to_bytes, to_int
 
 TOP = 2**256
@@ -36,7 +36,7 @@ BINARY = {"mul": lambda a, b: a * b, "add": lambda a, b: a + b, "sub": lambda a,
 @pytest.mark.parametrize("name", BINARY)
 def test_binary_operation(core, target, name):
     for a, b in [*product(EDGES, EDGES), *zip(values(target, 1), values(target, 2), strict=True)]:
-        out = junk(32)
+        out = junk_field()
         core.call(f"tnl_field_{name}", out, pack(a), pack(b))
         assert to_int(out) % P == BINARY[name](a, b) % P, (hex(a), hex(b))
 
@@ -45,14 +45,14 @@ def test_products_that_fold_twice(core):
     """A product that is tiny mod p ends next to a multiple of p, where the last carry falls."""
     rng = random.Random(3)
     for residue in range(-40, 80, 2):
-        a, out = rng.randrange(TOP), junk(32)
+        a, out = rng.randrange(TOP), junk_field()
         core.call("tnl_field_mul", out, pack(a), pack(residue * pow(a, -1, P) % P + P))
         assert to_int(out) % P == residue % P, hex(a)
 
 
 def test_square(core, target):
     for a in EDGES + values(target, 4):
-        out = junk(32)
+        out = junk_field()
         core.call("tnl_field_square", out, pack(a))
         assert to_int(out) % P == a * a % P, hex(a)
 
@@ -61,7 +61,7 @@ def test_mul_small(core, target):
     smalls = [0, 1, 2**16 - 1, 2**16, 121666, 2**17 - 1]
     near_carry = [(n * TOP - 1) // small for small in smalls[2:] for n in (1, small - 1)]
     for a, small in product(EDGES + near_carry + values(target, 5)[::8], smalls):
-        out = junk(32)
+        out = junk_field()
         core.call("tnl_field_mul_small", out, pack(a), small)
         assert to_int(out) % P == a * small % P, (hex(a), small)
 
@@ -114,7 +114,7 @@ def test_ladder_step(core, target):
 
 def test_canonical_forms(core, target):
     for a in [*EDGES, P + 18, 2 * P + 1, *values(target, 11)[::4]]:
-        loaded, stored = junk(32), junk(32)
+        loaded, stored = junk_field(), junk(32)
         core.call("tnl_field_load", loaded, to_bytes(a))
         core.call("tnl_field_store", stored, pack(a))
         assert (to_int(loaded), to_int(stored)) == (a % 2**255, a % P)

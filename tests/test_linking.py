@@ -18,7 +18,7 @@ on_bare_metal = pytest.mark.parametrize("target", machine.ARM_CORES)
 def symbols(target, *options):
     """The names in the archive, each with its kind as nm gives it."""
     nm = build.run(build.COMPILERS[target][0], "-print-prog-name=nm").strip()
-    lines = build.run(nm, "--portability", *options, build.library(target)).splitlines()
+    lines = build.run(nm, "--portability", *options, *build.libraries(target)).splitlines()
     return {tuple(line.split()[:2]) for line in lines if line and not line.endswith(":")}
 
 

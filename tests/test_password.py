@@ -7,6 +7,7 @@ from functools import reduce
 import pytest
 from cpace import CPace, CPaceRole
 
+from lab.user_mode import Words
 from tests import vectors
 from tests.c_password import SALT, STRETCHED, StatusError, converse, harness, role, settings
 from tests.jobs import junk, unpack
@@ -127,8 +128,9 @@ def test_slices_and_randomizing_change_no_byte(host, suite, pairing, options):
 
 
 def test_randomizing_scales_both_points(target):
-    out = output(target, "run_randomize", 320, sample("u"), bytes(4) + b"\xff" * 4)
-    numbers = unpack(out) if target != "or1k" else pytest.skip("the limbs are big-endian")
+    out = Words(junk(320))
+    harness(target).call("run_randomize", out, sample("u"), bytes(4) + b"\xff" * 4)
+    numbers = unpack(out)
     factors = (1, 2**32, 2**32, 2**33 - 1, 2**33 - 1)
     assert numbers[5:] == [n * f % P for n, f in zip(numbers[:5], factors, strict=True)]
 

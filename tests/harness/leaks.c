@@ -1,12 +1,18 @@
 /* Planted leaks, which show that a comparison of traces can fail. */
 #include <stdint.h>
 
+#ifdef __or1k__
+#define NOP "l.nop\n"
+#else
+#define NOP "nop\n"
+#endif
+
 static volatile uint8_t table[16];
 
 __attribute__((noinline)) int leaky_branch(uint32_t secret)
 {
     if (secret & 1) {
-        __asm__ volatile("nop; nop; nop; nop; nop; nop"); /* too long for an IT block */
+        __asm__ volatile(NOP NOP NOP NOP NOP NOP); /* too long for an IT block */
     }
     return 0;
 }
