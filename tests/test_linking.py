@@ -66,3 +66,11 @@ def test_the_channel_alone_brings_no_curve(target):
     linked = set(elf.library_flash(target, CHANNEL))
     assert not linked & {"tnl_field_mul", "tnl_ladder_step"}
     assert {"tnl_field_mul", "tnl_ladder_step"} <= set(elf.library_flash(target, SUITES[:1]))
+
+
+@on_bare_metal
+def test_the_combs_are_absent_unless_named(target):
+    comb = set(elf.library_flash(target, ["tnl_julia_combs"]))
+    plain = set(elf.library_flash(target, [*CHANNEL, "tnl_suite_julia"]))
+    assert any("vartime" in name for name in comb)
+    assert [name for name in plain if "vartime" in name or "base_table" in name] == []

@@ -12,6 +12,7 @@ static const tnl_config config = {
     .public_key = device_public_key,
     .peers = device_peers,
     .peer_count = DEVICE_PEER_COUNT,
+    .combs = DEVICE_COMBS,
     .random = board_random,
 };
 static uint8_t memory[TNL_CHANNEL_SIZE(JULIA, 64, 1)];

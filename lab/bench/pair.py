@@ -50,9 +50,10 @@ class Suite:
         return core.load(HARNESS / "channel.c", flags=flags)
 
     def roots(self) -> list[str]:
-        """The suite's descriptor and every channel function."""
+        """The descriptors that the configuration names, and every channel function."""
         header = (build.ROOT / "include" / "tinlatch" / "tinlatch.h").read_text()
-        return [f"tnl_suite_{self.name}", *re.findall(r"\b(tnl_channel_\w+)\(", header)]
+        combs = ["tnl_julia_combs"] if self.options & Option.TABLE else []
+        return [f"tnl_suite_{self.name}", *combs, *re.findall(r"\b(tnl_channel_\w+)\(", header)]
 
 
 @dataclass(frozen=True)

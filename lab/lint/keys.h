@@ -2,5 +2,6 @@
 #include <tinlatch/config.h>
 
 #define DEVICE_PEER_COUNT 1
+#define DEVICE_COMBS NULL
 extern const uint8_t device_secret_key[], device_public_key[];
 extern const tnl_peer device_peers[];

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import hashlib
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +16,23 @@ from lab.bench import elf
 from lab.bench.model import Core, Cost
 
 
+class _Meter(Meter):
+    """Prices each distinct path once, since most slices of a job take the same one."""
+
+    def __init__(self, path: Path, timings: str) -> None:
+        super().__init__(path, timings)
+        self._prices: dict[bytes, tuple[int, int, dict[str, tuple[int, int]]]] = {}
+
+    def _price(self, path: array[int]) -> tuple[int, int, dict[str, tuple[int, int]]]:
+        key = hashlib.sha256(path).digest()
+        if key not in self._prices:
+            self._prices[key] = super()._price(path)
+        return self._prices[key]
+
+
 class MeteredProgram:
     def __init__(self, path: Path, timings: str) -> None:
-        self._meter = Meter(path, timings)
+        self._meter = _Meter(path, timings)
 
     def call(self, function: str, *arguments: Argument) -> Cost:
         result = self._meter.call(function, *arguments)
