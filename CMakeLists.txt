@@ -1,37 +1,29 @@
 cmake_minimum_required(VERSION 3.20)
+# The one place that holds the version: the Python package and the archive read this line.
 project(tinlatch VERSION 0.1.0 LANGUAGES C)
 
+include(cmake/compile.cmake)
 include(cmake/backend.cmake)
-
-option(TINLATCH_WERROR "Treat warnings as errors" OFF)
 
 function(tinlatch_library name)
   add_library(${name} STATIC ${ARGN})
   add_library(tinlatch::${name} ALIAS ${name})
-  target_include_directories(${name} PUBLIC include PRIVATE src)
-  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-    target_compile_options(${name} PRIVATE
-      -ffreestanding -fno-stack-protector -ffunction-sections -fdata-sections
-      "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow;-Wvla>"
-      $<$<BOOL:${TINLATCH_WERROR}>:-Werror>)
-  endif()
-  if(NOT CMAKE_CROSSCOMPILING)
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  endif()
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE src)
+  tinlatch_set_options(${name})
 endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB legacy_sources CONFIGURE_DEPENDS src/legacy/*.c)
-list(REMOVE_ITEM core_sources ${legacy_sources})
+list(FILTER core_sources EXCLUDE REGEX "/legacy/[^/]*$")
 tinlatch_library(tinlatch ${core_sources} ${backend_sources})
 tinlatch_library(tinlatch-legacy ${legacy_sources} ${legacy_backend_sources})
 target_link_libraries(tinlatch-legacy PUBLIC tinlatch)
 
-if(TINLATCH_STACK_WIPE)
-  target_compile_definitions(tinlatch PRIVATE TNL_STACK_WIPE=${TINLATCH_STACK_WIPE})
-endif()
-
-if(SKBUILD)
+string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} is_top_level)
+option(TINLATCH_INSTALL "Install the libraries and headers" ${is_top_level})
+if(SKBUILD AND is_top_level)
   add_subdirectory(python)
+elseif(TINLATCH_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -1,12 +1,7 @@
 # Picks the back end and sets backend_sources and legacy_backend_sources. See src/arch/backend.h.
 if(NOT TINLATCH_BACKEND)
-  include(CheckSymbolExists)
-  check_symbol_exists(__SIZEOF_INT128__ "" TINLATCH_HAS_INT128)
-  if(TINLATCH_HAS_INT128)
-    set(TINLATCH_BACKEND portable64)
-  else()
-    set(TINLATCH_BACKEND portable32)
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/detect.cmake)
+  tinlatch_detect_backend(TINLATCH_BACKEND)
 endif()
 
 set(arch ${PROJECT_SOURCE_DIR}/src/arch)
@@ -31,7 +26,11 @@ tinlatch_backend_sources(backend_sources ${arch})
 tinlatch_backend_sources(legacy_backend_sources ${PROJECT_SOURCE_DIR}/src/legacy/arch)
 
 if("${backend_sources};${legacy_backend_sources}" MATCHES "\\.S(;|$)")
-  enable_language(ASM)
+  tinlatch_enable_assembly()
+endif()
+
+if(TINLATCH_BACKEND STREQUAL armv6m)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-jump-tables>) # They would call into libgcc.
 endif()
 
 if(EXISTS ${arch}/${TINLATCH_BACKEND}/prelude.h)

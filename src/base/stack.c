@@ -1,9 +1,20 @@
 /* Alone in its file, so that the function is not inlined into the frame that it must lie below. */
+#include "arch/select.h"
 #include "base/bytes.h"
 
-/* A toolchain file sets what the core's back end needs. More would only raise the peak. */
+/* What each back end needs when it is optimised for size. More would only raise the peak. */
+#define TNL_TIGHT_WIPE_armv6m 320
+#define TNL_TIGHT_WIPE_armv7em 272
+#define TNL_TIGHT_WIPE_msp430 240
+#define TNL_TIGHT_WIPE_or1k 288
+#define TNL_TIGHT_WIPE_rv32 304
+
 #ifndef TNL_STACK_WIPE
+#if defined(__OPTIMIZE_SIZE__) && TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
+#define TNL_STACK_WIPE TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
+#else
 #define TNL_STACK_WIPE 1024
+#endif
 #endif
 
 #ifdef __GNUC__
