@@ -9,7 +9,10 @@ from pathlib import Path
 
 from cffi import FFI
 
-CALLBACKS = 'extern "Python" bool random_callback(void *, uint8_t *, size_t);'
+CALLBACKS = """
+extern "Python" bool random_callback(void *, uint8_t *, size_t);
+extern "Python" tnl_status store_callback(void *, uint8_t);
+"""
 DESCRIPTOR = re.compile(r"extern const (\w+) tnl_(\w+);")
 KEY_FUNCTION = re.compile(
     r"tnl_(\w+)_public_key\(uint8_t \w+\[(\w+)\],\s*const uint8_t \w+\[(\w+)\]"

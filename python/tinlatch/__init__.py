@@ -7,6 +7,7 @@ from .errors import (
     AddressError,
     ArgumentError,
     AuthenticationError,
+    BackoffError,
     BusyError,
     ChannelError,
     DuplicatePeerError,
@@ -18,6 +19,9 @@ from .errors import (
     KeySecrecyError,
     KeyTypeError,
     LinkError,
+    LockedError,
+    NotOfferedError,
+    PasswordError,
     PeerNameError,
     PeerTimeoutError,
     ProtocolError,
@@ -26,13 +30,20 @@ from .errors import (
     SessionLostError,
     SizeError,
     StateError,
+    StorageError,
+    StretchingError,
     TruncatedError,
+    UnconfirmedPairingError,
     UnknownPeerError,
     UnusableKeyError,
     UsageError,
 )
+from .guard import Guard, GuardState
 from .keys import KEY_TYPES, MAX_KEY_FILE_SIZE, PublicKey, SecretKey
-from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, SUITES, Options
+from .logins import PasswordConfig, login, start_login_server
+from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
+from .pairing import accept_pairing, pair
+from .passwords import Password, PasswordRecord, Stretching
 from .peers import MAX_NAME_LENGTH, MAX_PEERS_FILE_SIZE, Peers, add_peer
 from .server import Limits, Server, start_server
 
@@ -44,10 +55,12 @@ __all__ = [
     "MAX_PEERS_FILE_SIZE",
     "MAX_WINDOW",
     "MIN_MTU",
+    "PASSWORD_SUITES",
     "SUITES",
     "AddressError",
     "ArgumentError",
     "AuthenticationError",
+    "BackoffError",
     "BusyError",
     "Channel",
     "ChannelError",
@@ -57,6 +70,8 @@ __all__ = [
     "DuplicatePeerError",
     "Error",
     "FileError",
+    "Guard",
+    "GuardState",
     "Input",
     "InputError",
     "InvalidPointError",
@@ -66,9 +81,15 @@ __all__ = [
     "Limits",
     "Link",
     "LinkError",
+    "LockedError",
     "Message",
+    "NotOfferedError",
     "Options",
     "Outcome",
+    "Password",
+    "PasswordConfig",
+    "PasswordError",
+    "PasswordRecord",
     "PeerNameError",
     "PeerTimeoutError",
     "Peers",
@@ -83,12 +104,20 @@ __all__ = [
     "SizeError",
     "State",
     "StateError",
+    "StorageError",
+    "Stretching",
+    "StretchingError",
     "TruncatedError",
+    "UnconfirmedPairingError",
     "UnknownPeerError",
     "UnusableKeyError",
     "UsageError",
     "Want",
+    "accept_pairing",
     "add_peer",
+    "login",
     "open_connection",
+    "pair",
+    "start_login_server",
     "start_server",
 ]

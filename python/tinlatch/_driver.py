@@ -102,6 +102,8 @@ class Driver:
             elif not (Want.OUTPUT in poll.wants and self.flush()):
                 if Want.AUTHORIZE in poll.wants and self._deciding is None:
                     self._deciding = self._loop.create_task(self._decide(self.channel.candidate))
+                if Want.PASSWORD in poll.wants and self._deciding is None:
+                    self._deciding = self._loop.create_task(self._enter_password())
                 self._sleep(poll.sleep)
                 return
 
@@ -192,6 +194,16 @@ class Driver:
                 accept = False
             if not self._stopped:
                 self.channel.authorize(candidate, accept)
+        self._deciding = None
+        self.wake()
+
+    async def _enter_password(self) -> None:
+        stretch, stretching = self.channel.config._stretch, self.channel.stretching
+        if stretch is not None and stretching is not None:
+            try:
+                self.channel.enter_password(await asyncio.to_thread(stretch, stretching))
+            except Exception as error:  # Argon2id's, for want of memory.
+                self.stop(ChannelError(f"the password could not be stretched: {error}"))
         self._deciding = None
         self.wake()
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .errors import InvalidPointError
 from .keys import PublicKey, SecretKey
+from .passwords import PasswordRecord
 
 VERSION = 1
 MAGIC = b"TNLP"
@@ -49,7 +50,13 @@ def _comment(text: str) -> str:
     return f"/* {text.replace('*/', '* /').replace('/*', '/ *')} */\n"
 
 
-def c_header(key: SecretKey, peers: Mapping[str, PublicKey], tables: bool, prefix: str) -> bytes:
+def c_header(
+    key: SecretKey,
+    peers: Mapping[str, PublicKey],
+    tables: bool,
+    prefix: str,
+    record: PasswordRecord | None = None,
+) -> bytes:
     macro = prefix.upper()
     parts = [
         f"/* From tinlatch provision. It holds a SECRET key: keep it out of version control.\n"
@@ -60,6 +67,8 @@ def c_header(key: SecretKey, peers: Mapping[str, PublicKey], tables: bool, prefi
         _array(f"{prefix}_secret_key", key._raw),
         _array(f"{prefix}_public_key", key.public_key.raw),
     ]
+    if record is not None:
+        parts.append(_array(f"{prefix}_password_record", record._raw))
     entries, combs = "", "NULL"
     for index, (name, peer) in enumerate(peers.items()):
         pinned = _pin(name, peer, tables)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ._core import ffi, lib
@@ -16,8 +16,10 @@ from .errors import (
     _check,
     _from_status,
 )
+from .guard import Guard
 from .keys import PublicKey, SecretKey, _expect_type
-from .options import _SUITES, MAX_WINDOW, MIN_MTU, Options
+from .options import _SUITES, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, Options
+from .passwords import Stretching
 from .peers import Peers
 
 _ALL_WORK = 2 ** (8 * ffi.sizeof("unsigned")) - 1
@@ -45,6 +47,7 @@ class Want(enum.IntFlag):
     OUTPUT = lib.TNL_WANT_OUTPUT
     RECV = lib.TNL_WANT_RECV
     AUTHORIZE = lib.TNL_WANT_AUTHORIZE
+    PASSWORD = lib.TNL_WANT_PASSWORD
 
 
 class Input(enum.IntEnum):
@@ -135,12 +138,20 @@ class Config:
     admitted too, and the application decides on every peer once it has proved its key.
     """
 
-    def __init__(self, role: int, key: SecretKey, link: Link, options: Options) -> None:
-        _expect_type(key.type, options.key_type)
+    _takes_password = False
+    _guard: Guard | None = None
+    _stretch: Callable[[Stretching], bytes] | None = None
+
+    def __init__(self, role: int, key: SecretKey | None, link: Link, options: Options) -> None:
+        if (options.suite in PASSWORD_SUITES) != self._takes_password:
+            needs = "keys, not a password" if self._takes_password else "a password, not keys"
+            raise ArgumentError(f"the suite {options.suite} takes {needs}")
+        if key is not None:
+            _expect_type(key.type, options.key_type)
+        halves = (b"", b"") if key is None else (key._raw, key.public_key.raw)
         self.link, self.options, self.peers = link, options, Peers()
         secret, public, prologue = (
-            ffi.from_buffer("uint8_t[]", part)
-            for part in (key._raw, key.public_key.raw, bytes(options.prologue))
+            ffi.from_buffer("uint8_t[]", part) for part in (*halves, bytes(options.prologue))
         )
         handle = ffi.new_handle(options)
         self._kept = [secret, public, prologue, handle]
@@ -257,6 +268,8 @@ class Channel:
 
     def poll(self, now: float) -> Poll:
         """Runs the timers, and says what the channel wants. Call it after any other call."""
+        if self.config._guard is not None:
+            self.config._guard.poll(now)
         poll = ffi.new("tnl_poll *")
         lib.tnl_channel_poll(self._live, poll, _clock(now))
         if poll.wants & lib.TNL_WANT_LOOKUP:
@@ -321,6 +334,20 @@ class Channel:
         if candidate != self.candidate:
             return False
         return bool(lib.tnl_channel_authorize(self._live, accept) != lib.TNL_ERR_STATE)
+
+    @property
+    def stretching(self) -> Stretching | None:
+        """Under `Want.PASSWORD`: how the device wants the password stretched."""
+        asked = ffi.new("tnl_stretching *")
+        if lib.tnl_channel_stretching(self._live, asked) != lib.TNL_OK:
+            return None
+        return Stretching(bytes(asked.salt), asked.memory_kib, asked.passes)
+
+    def enter_password(self, stretched: bytes) -> None:
+        """Answers `Want.PASSWORD` with what `Password.stretch` gave."""
+        if len(stretched) != lib.TNL_STRETCHED_SIZE:
+            raise SizeError(f"a stretched password has {lib.TNL_STRETCHED_SIZE} bytes")
+        _check(lib.tnl_channel_password(self._live, stretched))
 
     @property
     def peer(self) -> PublicKey | None:

@@ -77,6 +77,12 @@ async def open_connection(
     config = Config.initiator(
         key, peer, setup.transport.link, setup.options, authorize=authorize is not None
     )
+    return await _dial(setup, config, authorize, early_data)
+
+
+async def _dial(
+    setup: Setup, config: Config, authorize: Authorize | None, early_data: bytes | None
+) -> Connection:
     call = _Call(setup, config, authorize, early_data)
     async with AsyncExitStack() as stack:
         link = setup.transport.connect(setup.address, call.attach)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from .channel import Counters, Message, Outcome
 from .errors import Error, SessionLostError, SizeError, StateError, TruncatedError
+from .keys import PublicKey
 
 if TYPE_CHECKING:
     from ._driver import Driver
@@ -31,10 +32,11 @@ class Connection:
         self._driver, self._channel = driver, driver.channel
         self._hold, self._linger = hold_confirmations, linger
         peer, binding = self._channel.peer, self._channel.binding
-        if peer is None or binding is None:
+        if binding is None:
             raise StateError("the channel has no session")
-        #: The peer's proven key, and its name if a server has it among its peers.
-        self.peer, self.name = peer, self._channel.config.peers.name_of(peer)
+        self._peer = peer
+        #: The peer's name, if a server has it among its peers.
+        self.name = None if peer is None else self._channel.config.peers.name_of(peer)
         #: A value that both ends of this session share, and that no other session has.
         self.binding = binding
         #: The largest message that both sides take.
@@ -49,6 +51,13 @@ class Connection:
         self._error: Error | None = None
         self._final_counters: Counters | None = None
         self._release: Callable[[], Awaitable[object]] | None = None
+
+    @property
+    def peer(self) -> PublicKey:
+        """The peer's proven key. After a login there is none, and this raises StateError."""
+        if self._peer is None:
+            raise StateError("a login proves a password, not a key")
+        return self._peer
 
     @property
     def remote(self) -> str:

@@ -45,6 +45,10 @@ class DuplicatePeerError(InputError):
     """Two peers have the same name or the same key."""
 
 
+class PasswordError(InputError):
+    """A password or its record is missing or malformed."""
+
+
 class AddressError(InputError):
     """An address is malformed, or its scheme is unknown."""
 
@@ -105,6 +109,30 @@ class BusyError(ChannelError):
     """The responder has no room for us."""
 
 
+class LockedError(ChannelError):
+    """Too many password attempts have failed."""
+
+
+class BackoffError(ChannelError):
+    """A password attempt came too soon after a failed one."""
+
+
+class NotOfferedError(ChannelError):
+    """The device is set to another suite, or its pairing window is closed."""
+
+
+class StorageError(ChannelError):
+    """The device could not store its count of failures."""
+
+
+class StretchingError(ChannelError):
+    """The device asks for too little or too much password stretching."""
+
+
+class UnconfirmedPairingError(ChannelError):
+    """We have pinned the device, and do not know whether it has pinned us."""
+
+
 class TruncatedError(ChannelError):
     """The link ended without the peer's authenticated close."""
 
@@ -133,6 +161,17 @@ _BY_STATUS: dict[int, tuple[type[Error], str]] = {
     lib.TNL_ERR_PROTOCOL: (ProtocolError, "a handshake message has the wrong form"),
     lib.TNL_ERR_TIMEOUT: (PeerTimeoutError, "timed out: the peer stayed silent"),
     lib.TNL_ERR_BUSY: (BusyError, "the peer is busy; try again later"),
+    lib.TNL_ERR_LOCKED: (LockedError, "locked after too many failures; its owner must unlock it"),
+    lib.TNL_ERR_BACKOFF: (BackoffError, "too soon after a failed attempt; wait, then try again"),
+    lib.TNL_ERR_NOT_OFFERED: (
+        NotOfferedError,
+        "not offered: the suites differ, only one side is pairing, or the pairing window is closed",
+    ),
+    lib.TNL_ERR_STORAGE: (StorageError, "the count of failed attempts could not be stored"),
+    lib.TNL_ERR_STRETCHING: (
+        StretchingError,
+        "the device asks for too little or too much password stretching, so it was refused",
+    ),
 }
 
 

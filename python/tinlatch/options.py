@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ._core import lib
+from ._core import ffi, lib
 from .errors import ArgumentError
 
 MAX_MESSAGE: int = lib.TNL_MAX_MESSAGE
@@ -26,6 +26,10 @@ _SUITES = {
     "julia1": _Suite(lib.suite_julia1, "julia", lib.julia_combs),
 }
 SUITES = tuple(_SUITES)
+
+PASSWORD_SUITES = ("cpace", "pace")
+# Their key type is the one that a pairing exchanges.
+_SUITES |= {n: _Suite(getattr(lib, f"suite_{n}"), "julia", ffi.NULL) for n in PASSWORD_SUITES}
 
 
 @dataclass(frozen=True, kw_only=True)

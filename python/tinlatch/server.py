@@ -196,6 +196,17 @@ async def start_server(
     config = Config.responder(
         key, peers, setup.transport.link, setup.options, authorize=authorize is not None
     )
+    return await _listen(setup, config, handler, authorize, on_error, limits)
+
+
+async def _listen(
+    setup: Setup,
+    config: Config,
+    handler: Handler,
+    authorize: Authorize | None,
+    on_error: OnError,
+    limits: Limits | None,
+) -> Server:
     pool = _Pool(setup, config, handler, authorize, on_error, limits or Limits())
     resources = AsyncExitStack()
     link = setup.transport.listen(setup.address, pool)

@@ -10,7 +10,7 @@ import click
 
 from ..errors import InputError
 from ..keys import KEY_TYPES, PublicKey
-from ..options import SUITES, Options
+from ..options import PASSWORD_SUITES, SUITES, Options
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -24,24 +24,25 @@ key_type_option = click.option(
     help="The type of key to make.",
 )
 
+timeout_option = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=float,
+    default=Options.timeout,
+    show_default=True,
+    help="Give up on a peer that is silent for this long.",
+)
+
 _CHANNEL_PARAMETERS = (
     click.argument("address"),
-    click.option("-i", "--identity", metavar="KEY", required=True, help="Our secret key file."),
+    click.option("-i", "--identity", metavar="KEY", help="Our secret key file."),
     click.option(
         "--suite",
         metavar="NAME",
-        default=Options.suite,
-        show_default=True,
-        help=f"One of {', '.join(SUITES)}. Both sides must use the same.",
+        help=f"One of {', '.join(SUITES)}; or with a password, {' or '.join(PASSWORD_SUITES)}. "
+        "The first is the default. Both sides must use the same.",
     ),
-    click.option(
-        "--timeout",
-        metavar="SECONDS",
-        type=float,
-        default=Options.timeout,
-        show_default=True,
-        help="Give up on a peer that is silent for this long.",
-    ),
+    timeout_option,
 )
 
 ADDRESSES = "ADDRESS is tcp://HOST:PORT, udp://HOST:PORT, serial://DEVICE?baud=N or ble://NAME."
@@ -53,11 +54,24 @@ def channel_parameters(command: _Command) -> _Command:
     return command
 
 
-def pipe_options(suite: str, timeout: float) -> Options:
+def pipe_options(suite: str | None, timeout: float, *, password: bool = False) -> Options:
     """A message is confirmed once it is passed on, and a peer that vanishes is noticed."""
+    if suite is None:
+        suite = PASSWORD_SUITES[0] if password else Options.suite
+    elif (suite in PASSWORD_SUITES) != password:
+        Options(suite=suite)  # An unknown name has its own error.
+        needs = "keys, not a password" if password else "--password-file or --ask-password"
+        raise click.UsageError(f"the suite {suite} takes {needs}")
     return Options(
         suite=suite, timeout=timeout, keepalive=max(timeout / 3, 0.001), hold_confirmations=True
     )
+
+
+def required(value: str | None, option: str) -> str:
+    """An option that only a password can stand in for."""
+    if value is None:
+        raise click.UsageError(f"Missing option '{option}', or a password in place of keys.")
+    return value
 
 
 def public_key_option(text: str, key_type: str) -> PublicKey:

@@ -1,31 +1,52 @@
+import functools
+from collections.abc import Awaitable, Callable
+
 import click
 
 from .._files import looks_like_key, shown
 from ..client import open_connection
+from ..connection import Connection
 from ..errors import PeerNameError
 from ..keys import PublicKey, SecretKey
-from ..options import Options
+from ..logins import login
 from ..peers import Peers
-from . import _common
+from . import _common, _password
 from ._pipe import Pipe
 
 
 @click.command("connect", epilog=_common.ADDRESSES)
 @_common.channel_parameters
-@click.option("--peer", metavar="PUBLIC_KEY|NAME", required=True, help="Whom to call.")
+@click.option("--peer", metavar="PUBLIC_KEY|NAME", help="Whom to call.")
 @click.option("--peers", "peers_file", metavar="FILE", help="The peers file that holds NAME.")
+@_password.file_option
+@_password.ask_option
 def command(
-    address: str, identity: str, suite: str, timeout: float, peer: str, peers_file: str | None
+    address: str,
+    identity: str | None,
+    suite: str | None,
+    timeout: float,
+    peer: str | None,
+    peers_file: str | None,
+    password_file: str | None,
+    ask_password: bool,
 ) -> None:
     """Call a peer, and pipe standard input and output.
 
     At the end of the input it closes its direction and waits for the peer's close. It exits 0 only
     if all was delivered.
     """
-    options = _common.pipe_options(suite, timeout)
-    key = SecretKey.load(identity, options.key_type)
-    peer_key = _find_peer(peer, peers_file, options.key_type)
-    _common.exit_if_signalled(_common.run(_call(address, key, peer_key, options)))
+    by_password = _password.at_most_one(password_file=password_file, ask_password=ask_password)
+    options = _common.pipe_options(suite, timeout, password=by_password)
+    if by_password:
+        if identity or peer or peers_file:
+            raise click.UsageError("a password takes the place of -i, --peer and --peers")
+        dial = functools.partial(login, address, _password.read(password_file))
+    else:
+        peer = _common.required(peer, "--peer")
+        key = SecretKey.load(_common.required(identity, "-i"), options.key_type)
+        peer_key = _find_peer(peer, peers_file, options.key_type)
+        dial = functools.partial(open_connection, address, key, peer_key)
+    _common.exit_if_signalled(_common.run(_call(functools.partial(dial, options=options))))
 
 
 def _find_peer(peer: str, peers_file: str | None, key_type: str) -> PublicKey:
@@ -39,7 +60,7 @@ def _find_peer(peer: str, peers_file: str | None, key_type: str) -> PublicKey:
     raise PeerNameError(f'no peer is named "{shown(peer)}"', shown(peers_file))
 
 
-async def _call(address: str, key: SecretKey, peer: PublicKey, options: Options) -> None:
+async def _call(dial: Callable[[], Awaitable[Connection]]) -> None:
     pipe = Pipe()
-    async with await open_connection(address, key, peer, options=options) as connection:
+    async with await dial() as connection:
         await pipe.join(connection)

@@ -1,52 +1,84 @@
 import asyncio
 import functools
+from collections.abc import Awaitable, Callable
 
 import click
 
 from .._files import shown
 from ..connection import Connection
 from ..errors import ChannelError, Error, PeerNameError
+from ..guard import Guard
 from ..keys import SecretKey
-from ..options import Options
+from ..logins import start_login_server
 from ..peers import Peers
-from ..server import start_server
-from . import _common
+from ..server import Handler, Server, start_server
+from . import _common, _password
 from ._pipe import Pipe, report_drops
 
 
 @click.command("listen", epilog=_common.ADDRESSES)
 @_common.channel_parameters
-@click.option("--peers", "peers_file", metavar="FILE", required=True, help="Who may call.")
+@click.option("--peers", "peers_file", metavar="FILE", help="Who may call.")
 @click.option("--echo", is_flag=True, help="Send back what arrives, and serve until stopped.")
+@_password.file_option
+@_password.ask_option
+@_password.record_option
+@_password.count_option
 def command(
-    address: str, identity: str, suite: str, timeout: float, peers_file: str, echo: bool
+    address: str,
+    identity: str | None,
+    suite: str | None,
+    timeout: float,
+    peers_file: str | None,
+    echo: bool,
+    password_file: str | None,
+    ask_password: bool,
+    record: str | None,
+    count_file: str | None,
 ) -> None:
     """Wait for a peer, and pipe standard input and output.
 
     Bad peers are reported and refused. It ends with the first session that completes, or that
     breaks after data has passed, and exits 0 only if all was delivered.
     """
-    options = _common.pipe_options(suite, timeout)
-    key = SecretKey.load(identity, options.key_type)
-    peers = Peers.load(peers_file, options.key_type)
-    if not peers:
-        raise PeerNameError("it lists no peers; each line is PUBLIC_KEY NAME", shown(peers_file))
-    stopped_by = _common.run(_serve(address, key, peers, options, echo))
+    by_password = _password.at_most_one(
+        password_file=password_file, ask_password=ask_password, record=record
+    )
+    options = _common.pipe_options(suite, timeout, password=by_password)
+    if by_password:
+        if identity or peers_file:
+            raise click.UsageError("a password takes the place of -i and --peers")
+        guard = Guard(count_file)
+        start = functools.partial(
+            start_login_server,
+            record=_password.read_record(record, password_file),
+            guard=guard,
+            on_error=functools.partial(_password.report, guard),
+        )
+    else:
+        if count_file:
+            raise click.UsageError("--count-file needs a password")
+        peers_file = _common.required(peers_file, "--peers")
+        key = SecretKey.load(_common.required(identity, "-i"), options.key_type)
+        peers = Peers.load(peers_file, options.key_type)
+        if not peers:
+            cause = "it lists no peers; each line is PUBLIC_KEY NAME"
+            raise PeerNameError(cause, shown(peers_file))
+        start = functools.partial(start_server, key=key, peers=peers, on_error=_report)
+    start = functools.partial(start, address=address, options=options)
+    stopped_by = _common.run(_serve(start, echo))
     if not echo:
         _common.exit_if_signalled(stopped_by)
 
 
-async def _serve(address: str, key: SecretKey, peers: Peers, options: Options, echo: bool) -> None:
+def _report(remote: str, error: Error) -> None:
+    _common.say(f"{remote}: {error}")
+
+
+async def _serve(start: Callable[[Handler], Awaitable[Server]], echo: bool) -> None:
     finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     handler = _echo if echo else functools.partial(_pipe, Pipe(), asyncio.Lock(), finished)
-    async with await start_server(
-        handler,
-        address,
-        key,
-        peers,
-        options=options,
-        on_error=lambda remote, error: _common.say(f"{remote}: {error}"),
-    ) as server:
+    async with await start(handler) as server:
         _common.say(f"listening on {server.address}")
         serving = asyncio.ensure_future(server.serve_forever())
         done, _ = await asyncio.wait([serving, finished], return_when=asyncio.FIRST_COMPLETED)
@@ -55,7 +87,7 @@ async def _serve(address: str, key: SecretKey, peers: Peers, options: Options, e
 
 
 def _announce(connection: Connection) -> None:
-    _common.say(f"{connection.name} connected from {connection.remote}")
+    _common.say(f"{connection.name or 'a client'} connected from {connection.remote}")
 
 
 async def _echo(connection: Connection) -> None:

@@ -1,5 +1,6 @@
 import os
 import re
+from contextlib import ExitStack
 
 import click
 from click.core import ParameterSource
@@ -7,8 +8,9 @@ from click.core import ParameterSource
 from .. import _files, _provision
 from ..errors import DuplicatePeerError
 from ..keys import SecretKey
+from ..passwords import Password, PasswordRecord
 from ..peers import Peers, add_peer
-from . import _common
+from . import _common, _password
 
 
 @click.command("provision")
@@ -16,8 +18,9 @@ from . import _common
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["c", "binary"]),
-    help="By default binary for a name that ends in .bin, and otherwise a C header.",
+    type=click.Choice(["c", "binary", "record"]),
+    help="By default binary for a name that ends in .bin, and otherwise a C header. "
+    "record is a password record alone.",
 )
 @click.option("-i", "--identity", metavar="KEY", help="The device's key file; else a new key.")
 @_common.key_type_option
@@ -27,6 +30,11 @@ from . import _common
 @click.option("--prefix", default="device", show_default=True, help="What the C names start with.")
 @click.option("--enroll", metavar="FILE", help="Add the device to this peers file, as --name.")
 @click.option("--name", help="The device's name, for --enroll.")
+@_password.file_option
+@_password.ask_option
+@click.option("--setup-code", metavar="FILE", help="Make a random password, and write it here.")
+@click.option("--memory", metavar="MIB", type=int, help="For Argon2id: 19 to 256; 64 by default.")
+@click.option("--passes", metavar="N", type=int, help="For Argon2id: 2 to 10; 3 by default.")
 def command(
     output: str,
     form: str | None,
@@ -38,8 +46,13 @@ def command(
     prefix: str,
     enroll: str | None,
     name: str | None,
+    password_file: str | None,
+    ask_password: bool,
+    setup_code: str | None,
+    memory: int | None,
+    passes: int | None,
 ) -> None:
-    """Write a device's key and pinned peers, for its firmware.
+    """Write a device's key, pinned peers and password record, for its firmware.
 
     It prints the device's public key. The file holds a secret: only you can read it, and an
     existing one is never overwritten.
@@ -48,6 +61,16 @@ def command(
         raise click.UsageError("--prefix must be a C identifier")
     if (enroll is None) != (name is None):
         raise click.UsageError("--enroll and --name go together")
+    form = form or ("binary" if output.lower().endswith(".bin") else "c")
+    if not _password.at_most_one(
+        password_file=password_file, ask_password=ask_password, setup_code=setup_code
+    ):
+        if form == "record" or memory is not None or passes is not None:
+            raise click.UsageError("a record needs --password-file, --ask-password or --setup-code")
+    elif form == "binary":
+        raise click.UsageError("the binary format holds keys; write a --format record beside it")
+    if form == "record" and (identity or peers_file or peer_keys or tables or enroll):
+        raise click.UsageError("--format record holds no keys")
     typed = click.get_current_context().get_parameter_source("key_type") != ParameterSource.DEFAULT
     if identity is None:
         key = SecretKey.generate(key_type)
@@ -60,14 +83,25 @@ def command(
     if (own_name := peers.name_of(key.public_key)) is not None:
         raise DuplicatePeerError(f'the peer "{_files.shown(own_name)}" has the device\'s own key')
 
-    if (form or ("binary" if output.lower().endswith(".bin") else "c")) == "binary":
-        _files.create_secret(output, _provision.binary_record(key, peers, tables))
-    else:
-        _files.create_secret(output, _provision.c_header(key, peers, tables, prefix))
-    if enroll is not None and name is not None:
-        try:
+    password = record = None
+    if setup_code or password_file or ask_password:
+        password = Password.setup_code() if setup_code else _password.read(password_file, new=True)
+        memory_kib = None if memory is None else memory * 1024
+        record = PasswordRecord.make(password, memory_kib=memory_kib, passes=passes)
+
+    with ExitStack() as undo:  # All or nothing, so that the same command can be run again.
+        if form == "record" and record:
+            record.save(output)
+        elif form == "binary":
+            _files.create_secret(output, _provision.binary_record(key, peers, tables))
+        else:
+            _files.create_secret(output, _provision.c_header(key, peers, tables, prefix, record))
+        undo.callback(os.unlink, output)
+        if setup_code and password:
+            password.save(setup_code)
+            undo.callback(os.unlink, setup_code)
+        if enroll is not None and name is not None:
             add_peer(enroll, name, key.public_key)
-        except BaseException:
-            os.unlink(output)  # Both or neither, so that the same command can be run again.
-            raise
-    click.echo(key.public_key)
+        undo.pop_all()
+    if form != "record":
+        click.echo(key.public_key)
