@@ -73,6 +73,9 @@ ARGUMENTS = {
     "tnl_field_sub": binary,
     "tnl_field_mul_small": lambda rng, case: [*unary(rng, case), 121665],
     "tnl_field_swap": lambda rng, case: [*unary(rng, case), case % 2],
+    "tnl_field_square_times": lambda rng, case: [*unary(rng, case), 3],
+    "tnl_comb_add": lambda rng, case: [elements(rng, case, 8)],
+    "tnl_comb_look_up": lambda rng, case: [elements(rng, case, 3), elements(rng, case, 24), case],
     "tnl_ladder_step": lambda rng, case: [elements(rng, case, 5, bits=255), case % 2],
     "tnl_xoodoo": lambda rng, case: [elements(rng, case, 2)[:48]],
 }

@@ -50,7 +50,7 @@ def test_base_table_is_what_its_generator_writes():
 
 
 def test_keygen(target):
-    for scalar in [1, L - 1, 2**256 - 1, *samples(target, 1)]:
+    for scalar in [1, 2, L - 1, L + 1, 2**256 - 2, 2**256 - 1, *samples(target, 1)]:
         point = edwards.multiply(scalar, G)
         assert jobs.run(target, "keygen", to_bytes(scalar), 0) == encode(point)
     assert to_int(jobs.run(target, "keygen", to_bytes(scalar), 1)) == edwards.montgomery_u(point)

@@ -57,6 +57,25 @@ def test_square(core, target):
         assert to_int(out) % P == a * a % P, hex(a)
 
 
+def test_square_times(core, target):
+    for index, a in enumerate(EDGES + values(target, 13)[::10]):
+        out, count = junk(32), 1 + index % 5
+        core.call("tnl_field_square_times", out, pack(a), count)
+        assert to_int(out) % P == pow(a, 2**count, P), (hex(a), count)
+
+
+def test_comb_add(core, target):
+    rng = random.Random(14)
+    pool = EDGES + values(target, 15)
+    for _ in pool[::4]:
+        _, g, f, h, e, plus, minus, product_ = slots = rng.choices(pool, k=8)
+        fields = pack(*slots)
+        core.call("tnl_comb_add", fields)
+        a, b, c = (g * h + e * f) * plus, (g * h - e * f) * minus, e * h * product_
+        expected = [f * g + c, f * g - c, a + b, a - b]
+        assert [n % P for n in unpack(fields)[1:5]] == [n % P for n in expected]
+
+
 def test_mul_small(core, target):
     smalls = [0, 1, 2**16 - 1, 2**16, 121666, 2**17 - 1]
     near_carry = [(n * TOP - 1) // small for small in smalls[2:] for n in (1, small - 1)]

@@ -34,7 +34,7 @@ extern const tnl_dh tnl_dh_25519;
 #define TNL_DH_25519_SHARED 32
 #define TNL_DH_25519_JOB 300
 
-/* For tnl_config.combs: about 2.9 KB of flash that make a Julia ephemeral in three fifths of the
+/* For tnl_config.combs: about 4.3 KB of flash that make a Julia ephemeral in half the
  * time, and put the tables of pinned peers to use. The bytes on the wire are the same. */
 typedef struct tnl_combs tnl_combs;
 extern const tnl_combs tnl_julia_combs;

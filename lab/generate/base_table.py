@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from operator import xor
-
 from nacl.bindings import crypto_scalarmult_ed25519_base_noclamp
 
 from lab.build import ROOT
 
 OUTPUT = ROOT / "src/curve/base_table.c"
-COMBS, TEETH, ENTRIES = 2, 4, 8
+COMBS, TEETH, ENTRIES = 4, 4, 8
 SPACING = 256 // COMBS // TEETH
 
 P = 2**255 - 19
@@ -18,9 +15,9 @@ L = 2**252 + 27742317777372353535851937790883648493
 D = -121665 * pow(121666, -1, P)
 
 
-def base_multiple(numerator: int, denominator: int) -> tuple[int, int]:
-    """The affine point numerator/denominator * G."""
-    scalar = numerator * pow(denominator, -1, L) % L
+def base_multiple(multiplier: int) -> tuple[int, int]:
+    """The affine point multiplier * G."""
+    scalar = multiplier % L
     encoding = crypto_scalarmult_ed25519_base_noclamp(scalar.to_bytes(32, "little"))
     sign, y = divmod(int.from_bytes(encoding, "little"), 2**255)
     square = (y * y - 1) * pow(D * y * y + 1, -1, P) % P
@@ -35,13 +32,17 @@ def limbs(*numbers: int) -> list[int]:
 def entry(comb: int, index: int) -> list[int]:
     signs = index | ENTRIES
     teeth = sum((1 if signs >> i & 1 else -1) << SPACING * i for i in range(TEETH))
-    x, y = base_multiple(teeth << comb * TEETH * SPACING, 2)
+    x, y = base_multiple(teeth << comb * TEETH * SPACING)
     half = pow(2, -1, P)
     return limbs((y + x) * half, (y - x) * half, D * x * y)
 
 
 def normal_form(words: tuple[int, ...]) -> list[int]:
-    return [reduce(xor, (w for i, w in enumerate(words) if not i & ~n)) for n in range(ENTRIES)]
+    """The coefficients of the polynomial in the bits of n that gives words[n]."""
+    terms: list[int] = []
+    for n, word in enumerate(words):
+        terms.append((word - sum(term for i, term in enumerate(terms) if not i & ~n)) % 2**32)
+    return terms
 
 
 def row(words: list[int]) -> str:
@@ -54,13 +55,11 @@ def generate() -> str:
         '#include "curve/base_table.h"',
         "",
         "/* clang-format off */",
-        "const tnl_base_limb tnl_base_table[TNL_BASE_COMBS][TNL_COMB_ENTRY_FIELDS * 8] = {",
+        "const tnl_comb_limb tnl_base_table[TNL_BASE_COMBS][TNL_COMB_ENTRY_FIELDS * 8] = {",
     ]
     for comb in range(COMBS):
         columns = zip(*(entry(comb, index) for index in range(ENTRIES)), strict=True)
         lines += ["    {", *(f"        {row(normal_form(words))}" for words in columns), "    },"]
-    lines += ["};", "", "const tnl_field tnl_base_start[2] = {"]
-    lines += [f"    {row(limbs(number))}" for number in base_multiple(2**256 - 1, 2**SPACING)]
     return "\n".join([*lines, "};", ""])
 
 

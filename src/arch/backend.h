@@ -1,8 +1,8 @@
 /* The contract that each back end meets.
  *
  * A back end is a folder here. It takes from portable32 every file whose stem it lacks, so it may
- * replace any of field, ladder, invert and xoodoo. No branch and no address may depend on data.
- * Assembly follows the core's standard calling convention. */
+ * replace any of field, squares, ladder, comb, invert and xoodoo. No branch and no address may
+ * depend on data. Assembly follows the core's standard calling convention. */
 #ifndef TNL_ARCH_BACKEND_H
 #define TNL_ARCH_BACKEND_H
 
@@ -23,6 +23,9 @@ void tnl_field_mul_small(tnl_field *out, const tnl_field *a, uint32_t small);
 /* Exchanges a and b if swap is 1, and leaves them if it is 0. */
 void tnl_field_swap(tnl_field *a, tnl_field *b, uint32_t swap);
 
+/* squares: squares a count times over. count is public and at least 1; out may alias a. */
+void tnl_field_square_times(tnl_field *out, const tnl_field *a, unsigned count);
+
 /* The Montgomery ladder's state, named as in RFC 7748. */
 typedef struct {
     tnl_field x1, x2, z2, x3, z3;
@@ -32,6 +35,8 @@ typedef struct {
  * into the second. Each coordinate is below 2^255 or is as an earlier step left it, which lets a
  * back end reduce lazily. */
 void tnl_ladder_step(tnl_ladder *ladder, uint32_t swap);
+
+/* comb: tnl_comb_add and tnl_comb_look_up, of curve/comb.h. */
 
 /* invert: see field/invert.h. */
 

@@ -2,6 +2,7 @@
 
 #include "base/secret.h"
 #include "curve/walk.h"
+#include "field/formula.h"
 
 enum {
     E = TNL_COMB_E,
@@ -11,11 +12,17 @@ enum {
     X = TNL_COMB_X,
     Y = G,
     Z = F,
-    T = H,
-    PLUS = TNL_COMB_PLUS,
-    MINUS = TNL_COMB_MINUS,
-    PRODUCT = TNL_COMB_PRODUCT
+    T = H
 };
+
+static const tnl_operation identity[] = {
+    TNL_SET(F, TNL_ONE), TNL_SET(G, TNL_ONE), TNL_SET(H, TNL_ONE), TNL_SUB(E, F, F), TNL_DONE,
+};
+
+void tnl_comb_clear(tnl_field slot[TNL_COMB_SLOTS])
+{
+    tnl_formula_run(slot, identity, 0);
+}
 
 /* These run in inner loops, so they call the back end directly and not through field/formula.h. */
 
@@ -45,20 +52,6 @@ void tnl_comb_double(tnl_field slot[TNL_COMB_SLOTS])
     tnl_field_sub(&slot[G], &slot[Y], &slot[X]); /* Y^2 - X^2 */
     tnl_field_sub(&slot[E], &slot[E], &slot[H]); /* 2XY */
     tnl_field_sub(&slot[F], &slot[Z], &slot[G]); /* 2Z^2 - G */
-}
-
-void tnl_comb_add(tnl_field slot[TNL_COMB_SLOTS])
-{
-    tnl_comb_extend(slot);
-    tnl_field_sub(&slot[E], &slot[Y], &slot[X]);
-    tnl_field_add(&slot[Y], &slot[Y], &slot[X]);
-    tnl_field_mul(&slot[MINUS], &slot[MINUS], &slot[E]);
-    tnl_field_mul(&slot[PLUS], &slot[PLUS], &slot[Y]);
-    tnl_field_mul(&slot[PRODUCT], &slot[PRODUCT], &slot[T]);
-    tnl_field_sub(&slot[E], &slot[PLUS], &slot[MINUS]); /* Xy + Yx */
-    tnl_field_add(&slot[H], &slot[PLUS], &slot[MINUS]); /* Yy + Xx */
-    tnl_field_add(&slot[G], &slot[Z], &slot[PRODUCT]);  /* Z + dTxy */
-    tnl_field_sub(&slot[F], &slot[Z], &slot[PRODUCT]);  /* Z - dTxy */
 }
 
 uint32_t tnl_comb_digit(const uint8_t *scalar, size_t position, size_t spacing)

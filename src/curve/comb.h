@@ -27,11 +27,23 @@ enum {
     TNL_COMB_SLOTS
 };
 
+/* Makes the sum the identity. */
+void tnl_comb_clear(tnl_field slot[TNL_COMB_SLOTS]);
 void tnl_comb_double(tnl_field slot[TNL_COMB_SLOTS]);
 /* Adds the entry, and uses it up. To subtract it, swap PLUS and MINUS before, and F and G after. */
 void tnl_comb_add(tnl_field slot[TNL_COMB_SLOTS]);
 /* Leaves the sum as a tnl_point in the first four slots. */
 void tnl_comb_extend(tnl_field slot[TNL_COMB_SLOTS]);
+
+/* One limb of all eight entries, as a polynomial in the bits of an entry's number: that limb of
+ * entry n is the sum, mod 2^32, of term[i] over each i that has no bit outside n. */
+typedef struct {
+    uint32_t term[TNL_COMB_ENTRIES];
+} tnl_comb_limb;
+
+/* Gives entry digit mod 8 from a table of 24 limbs, and reads all of them whatever the digit. */
+void tnl_comb_look_up(tnl_field entry[TNL_COMB_ENTRY_FIELDS], const tnl_comb_limb *table,
+                      uint32_t digit);
 
 /* Reads the teeth from the given bit upwards. The result is an entry's number, plus
  * TNL_COMB_ENTRIES if that entry is to be subtracted. */

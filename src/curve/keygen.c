@@ -1,13 +1,13 @@
 #include "curve/keygen.h"
 
 #include "base/bytes.h"
-#include "base/secret.h"
 #include "curve/base_table.h"
+#include "curve/scalar.h"
 #include "field/field.h"
 #include "field/formula.h"
 
 enum { E = TNL_COMB_E, F = TNL_COMB_F, G = TNL_COMB_G, H = TNL_COMB_H };
-enum { PLUS = TNL_COMB_PLUS, MINUS, PRODUCT, GAP = PLUS };
+enum { PLUS = TNL_COMB_PLUS, MINUS, GAP = PLUS };
 enum { X, Y, DENOMINATOR, U };
 
 const uint8_t tnl_base_key[32] = {0x58, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x66,
@@ -19,8 +19,6 @@ const uint8_t tnl_base_prepared[32] = {
 
 /* A tnl_point has x, y and z in slots 0, G and F. */
 static const tnl_operation from_point[] = {TNL_SET(E, 0), TNL_SET(H, G), TNL_SET(G, F), TNL_DONE};
-
-static const tnl_operation affine_start[] = {TNL_SET(F, TNL_ONE), TNL_SET(G, TNL_ONE), TNL_DONE};
 
 /* x = E/G, y = H/F and u = (F + H)/(F - H), over the denominator FG(F - H). That is zero for
  * the identity, and so is its inverse. */
@@ -40,28 +38,10 @@ static const tnl_operation divide[] = {
 
 void tnl_keygen_start(tnl_keygen_job *job, const uint8_t scalar[32])
 {
-    tnl_field *slot = job->as.comb.slot;
-    tnl_copy(job->as.comb.scalar, scalar, sizeof job->as.comb.scalar);
-    tnl_copy(&slot[E], &tnl_base_start[0], sizeof *slot);
-    tnl_copy(&slot[H], &tnl_base_start[1], sizeof *slot);
-    tnl_formula_run(slot, affine_start, 0);
+    tnl_scalar_signs(job->as.comb.scalar, scalar);
+    tnl_comb_clear(job->as.comb.slot);
     job->columns = TNL_BASE_SPACING;
     job->combs = 0;
-}
-
-/* Reads one field of every entry, whatever the digit. */
-static void look_up(tnl_field *out, const tnl_base_limb *table, uint32_t digit)
-{
-    uint32_t bit0 = tnl_mask(digit & 1);
-    uint32_t bit1 = tnl_mask(digit >> 1 & 1);
-    uint32_t bit2 = tnl_mask(digit >> 2 & 1);
-    uint32_t *limb = out->limb;
-    do {
-        const uint32_t *t = table++->term;
-        uint32_t low = t[0] ^ (t[1] & bit0) ^ ((t[2] ^ (t[3] & bit0)) & bit1);
-        uint32_t high = t[4] ^ (t[5] & bit0) ^ ((t[6] ^ (t[7] & bit0)) & bit1);
-        *limb++ = low ^ (high & bit2);
-    } while (limb != out->limb + 8);
 }
 
 /* A column takes one addition from each comb, and a doubling leads to the next. */
@@ -79,9 +59,7 @@ static void add_or_double(tnl_keygen_job *job)
         job->columns--;
     }
     uint32_t digit = tnl_comb_digit(job->as.comb.scalar, position, TNL_BASE_SPACING);
-    look_up(&slot[PLUS], tnl_base_table[comb], digit);
-    look_up(&slot[MINUS], &tnl_base_table[comb][8], digit);
-    look_up(&slot[PRODUCT], &tnl_base_table[comb][16], digit);
+    tnl_comb_look_up(&slot[PLUS], tnl_base_table[comb], digit);
     tnl_field_swap(&slot[PLUS], &slot[MINUS], digit / TNL_COMB_ENTRIES);
     tnl_comb_add(slot);
     tnl_field_swap(&slot[F], &slot[G], digit / TNL_COMB_ENTRIES);

@@ -27,7 +27,7 @@ typedef struct {
 void tnl_keygen_start(tnl_keygen_job *job, const uint8_t scalar[32]);
 bool tnl_keygen_step(tnl_keygen_job *job);
 
-/* The same without the table, and at 1.6 times the cost: a tnl_multiple_job on these, and then
+/* The same without the table, and at over twice the cost: a tnl_multiple_job on these, and then
  * tnl_keygen_adopt, tnl_keygen_divide_step and a finish. The point may lie later in the job. */
 extern const uint8_t tnl_base_key[32];
 extern const uint8_t tnl_base_prepared[32];

@@ -44,10 +44,6 @@ static const tnl_operation recover[] = {
     TNL_DONE,
 };
 
-static const tnl_operation identity[] = {
-    TNL_SET(F, TNL_ONE), TNL_SET(G, TNL_ONE), TNL_SET(H, TNL_ONE), TNL_SUB(E, F, F), TNL_DONE,
-};
-
 /* Q - S by the addition law, with S = (1 : yw : w : y). */
 static const tnl_operation subtract_key[] = {
     TNL_MUL(T0, Y, W),  TNL_MUL(T1, QT, Y), TNL_MUL(T1, T1, TNL_EDWARDS_D),
@@ -86,7 +82,7 @@ void tnl_multiple_vartime_start(tnl_multiple_vartime_job *job, const uint8_t t[1
     job->table = table;
     tnl_field_load(&job->as.slot[Y], key);
     tnl_field_load(&job->as.slot[W], prepared);
-    tnl_formula_run(job->as.slot, identity, 0);
+    tnl_comb_clear(job->as.slot);
 }
 
 bool tnl_multiple_vartime_step(tnl_multiple_vartime_job *job)

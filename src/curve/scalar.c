@@ -92,6 +92,26 @@ bool tnl_scalar_for_ladder(uint8_t k[32], const uint8_t t[17], const uint8_t s[3
     return found != 0;
 }
 
+/* The bits of x stand for 2x - (2^256 - 1), which is odd. So an even k first loses l. */
+void tnl_scalar_signs(uint8_t signs[32], const uint8_t k[32])
+{
+    uint16_t x[FULL];
+    load(x, k);
+    uint32_t even = tnl_mask(~x[0] & 1U);
+    uint32_t sum = 0;
+    for (size_t i = 0; i < FULL; i++) {
+        sum += (uint32_t)x[i] + (uint16_t)~(order[i] & even);
+        x[i] = (uint16_t)sum;
+        sum >>= 16;
+    }
+    for (size_t i = FULL; i-- > 0;) {
+        sum = sum << 16 | x[i];
+        x[i] = (uint16_t)(sum >> 1);
+    }
+    store(signs, x);
+    tnl_wipe(x, sizeof x);
+}
+
 void tnl_scalar_order(uint8_t out[32])
 {
     store(out, order);

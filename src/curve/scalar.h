@@ -14,6 +14,10 @@
 bool tnl_scalar_for_ladder(uint8_t k[32], const uint8_t t[17], const uint8_t s[32],
                            const uint8_t e[32]);
 
+/* Writes the 256 bits that stand for k mod l when read as signs, as in curve/comb.h. k is any
+ * 256-bit value, and may overlap signs. Takes constant time. */
+void tnl_scalar_signs(uint8_t signs[32], const uint8_t k[32]);
+
 /* l, little-endian. */
 void tnl_scalar_order(uint8_t out[32]);
 

@@ -47,10 +47,7 @@ bool tnl_power_step(tnl_field work[TNL_POWER_FIELDS], uint32_t *progress, tnl_ex
         count = count < budget ? count : budget;
         budget -= count;
         *progress += (uint32_t)count;
-        tnl_field_square(scratch, done == 0 ? result : scratch);
-        while (--count != 0) {
-            tnl_field_square(scratch, scratch);
-        }
+        tnl_field_square_times(scratch, done == 0 ? result : scratch, (unsigned)count);
     }
     return false;
 }

@@ -224,6 +224,56 @@ function tnl_armv7em_square
     fold_and_return r4, r5, r3, r9, r11, r10, r12
 end tnl_armv7em_square
 
+/* One limb of a butterfly: the sum carries in r10, with r11 = 1, and the difference in C.
+ * Clobbers r12. */
+.macro both subtract, difference, x, at
+    ldr r12, [r8, #\at]
+    \subtract \difference, \x, r12
+    umaal r12, r10, \x, r11
+    str r12, [r8, #\at]
+.endm
+
+/* With x in r0-r7, and z at r8, both tight: r0-r7 = x - z, and x + z replaces z.
+ * Clobbers r9-r12 and NZCV. The second entry takes x in r1-r7 and r9.
+ *
+ * If neither has bit 255, the sum is below 2^256. Otherwise it is at least 2^255 and loses p,
+ * leaving less than 2^255 + 2^232. A difference that borrows is above 2^254, so it borrows once. */
+function tnl_armv7em_butterfly
+    mov r9, r7
+    mov r7, r6
+    mov r6, r5
+    mov r5, r4
+    mov r4, r3
+    mov r3, r2
+    mov r2, r1
+    mov r1, r0
+    .global tnl_armv7em_butterfly_moved
+    .type tnl_armv7em_butterfly_moved, %function
+tnl_armv7em_butterfly_moved:
+    ldr r12, [r8, #28]
+    orr r10, r9, r12
+    asr r10, r10, #31
+    and r10, r10, #19
+    mov r11, #1
+    both subs, r0, r1, 0
+    both sbcs, r1, r2, 4
+    both sbcs, r2, r3, 8
+    both sbcs, r3, r4, 12
+    both sbcs, r4, r5, 16
+    both sbcs, r5, r6, 20
+    both sbcs, r6, r7, 24
+    ldr r12, [r8, #28]
+    sbcs r7, r9, r12
+    orr r11, r9, r12
+    and r11, r11, #1 << 31
+    add r10, r9
+    add r10, r12
+    sub r10, r10, r11
+    str r10, [r8, #28]
+    repay_borrow r9, r0, r1, r2, r3, r4, r5, r6, r7, r0, r1, r2, r3
+    bx lr
+end tnl_armv7em_butterfly
+
 /* The standard convention around a kernel: *r0 = kernel(*r1). */
 .macro call_kernel kernel
     sub sp, #KERNEL_FRAME
@@ -246,59 +296,39 @@ function tnl_field_square
     call_kernel tnl_armv7em_square
 end tnl_field_square
 
-/* One pass, with the carry in r12 and lr = 1. The result is below 2^255 + 2^226. */
+/* The complement of x is 37 - x mod p, so a - b = ~(~a + b). */
+function tnl_field_sub
+    mov r3, #-1
+    b add_flipped
+end tnl_field_sub
+
+/* One pass, with the carry in r7 and r6 = 1. r3 flips the bits of a and of the sum, or is 0. */
 function tnl_field_add
+    movs r3, #0
+    .type add_flipped, %function
+add_flipped:
     push {r4-r7, lr}
-    ldr r3, [r1, #28]
-    ldr r4, [r2, #28]
-    ldr r5, [r1, #0]
-    ldr r6, [r2, #0]
-    mov lr, #1
-    mov r12, #0
-    umaal r3, r12, r4, lr
-    split_top r7, r3, r12
-    umaal r5, r12, r6, lr
-    str r5, [r0, #0]
-    .irp at, 4, 12, 20
-    ldr r3, [r1, #\at]
-    ldr r4, [r1, #\at + 4]
-    ldr r5, [r2, #\at]
-    ldr r6, [r2, #\at + 4]
-    umaal r3, r12, r5, lr
-    umaal r4, r12, r6, lr
-    str r3, [r0, #\at]
-    str r4, [r0, #\at + 4]
-    .endr
-    join_top r7, r7, r12
-    str r7, [r0, #28]
+    ldr r4, [r1, #28]
+    ldr r5, [r2, #28]
+    movs r6, #1
+    movs r7, #0
+    eors r4, r3
+    umaal r4, r7, r5, r6
+    split_top lr, r4, r7
+    add r12, r1, #28
+1:  ldr r4, [r1], #4
+    ldr r5, [r2], #4
+    eors r4, r3
+    umaal r4, r7, r5, r6
+    eors r4, r3
+    str r4, [r0], #4
+    cmp r1, r12
+    bne 1b
+    join_top r4, lr, r7
+    eors r4, r3
+    str r4, [r0]
     pop {r4-r7, pc}
 end tnl_field_add
-
-function tnl_field_sub
-    push {r4-r8, lr}
-    ldm r1!, {r3-r6}
-    ldm r2!, {r7, r8, r12, lr}
-    subs r3, r3, r7
-    sbcs r4, r4, r8
-    sbcs r5, r5, r12
-    sbcs r6, r6, lr
-    ldr r7, [r1, #0]
-    ldr r8, [r1, #4]
-    ldr r12, [r2, #0]
-    ldr lr, [r2, #4]
-    sbcs r7, r7, r12
-    sbcs r8, r8, lr
-    ldrd r12, lr, [r1, #8]
-    ldrd r1, r2, [r2, #8]
-    sbcs r12, r12, r1
-    sbcs lr, lr, r2
-    repay_borrow r1, r3, r4, r5, r6, r7, r8, r12, lr, r3, r4, r5, r6
-    sbcs r1, r1, r1                 /* a second borrow leaves at least 2^256 - 38, */
-    and r1, r1, #38
-    subs r3, r3, r1                 /* so limb 0 can repay it alone */
-    stm r0, {r3-r8, r12, lr}
-    pop {r4-r8, pc}
-end tnl_field_sub
 
 /* One pass, with the carry in r3. That is below 2^23, and at most 2^17 after each limb, so the
  * result is below 2^255 + 2^241. */

@@ -33,15 +33,6 @@
     .endr
 .endm
 
-/* One limb of sum_and_difference: the sum carries in r10, with r11 = 1, and the difference in C.
- * Clobbers r12. */
-.macro both subtract, difference, x, at
-    ldr r12, [r8, #\at]
-    \subtract \difference, \x, r12
-    umaal r12, r10, \x, r11
-    str r12, [r8, #\at]
-.endm
-
 function tnl_ladder_step
     push {r0, r4-r11, lr}
     sub sp, #LADDER
@@ -49,11 +40,11 @@ function tnl_ladder_step
 
     add r8, r0, #X3
     ldm r8!, {r1-r7, r9}
-    bl sum_and_difference           /* z3 = C */
+    bl tnl_armv7em_butterfly_moved  /* z3 = C */
     stmdb r8, {r0-r7}               /* x3 = D */
     sub r8, r8, #Z3 - X2
     ldm r8!, {r1-r7, r9}
-    bl sum_and_difference           /* z2 = A */
+    bl tnl_armv7em_butterfly_moved  /* z2 = A */
     stmdb r8, {r0-r7}               /* x2 = B */
     add r8, r8, #Z3 - Z2
     bl tnl_armv7em_mul
@@ -67,16 +58,8 @@ function tnl_ladder_step
     ldm r8, {r0-r7}
     sub r8, r8, #X3 - Z2
     bl tnl_armv7em_mul              /* DA */
-    mov r9, r7
-    mov r7, r6
-    mov r6, r5
-    mov r5, r4
-    mov r4, r3
-    mov r3, r2
-    mov r2, r1
-    mov r1, r0
     add r8, sp, #CROSS
-    bl sum_and_difference
+    bl tnl_armv7em_butterfly
     bl tnl_armv7em_square
     point_at X1
     bl tnl_armv7em_mul
@@ -145,36 +128,6 @@ function tnl_ladder_step
     add sp, #LADDER + 4
     pop {r4-r11, pc}
     .ltorg
-
-/* With x in r1-r7 and r9, and z at r8, both tight: r0-r7 = x - z, and x + z replaces z.
- * Clobbers r9-r12 and NZCV.
- *
- * If neither has bit 255, the sum is below 2^256. Otherwise it is at least 2^255 and loses p,
- * leaving less than 2^255 + 2^232. A difference that borrows is above 2^254, so it borrows once. */
-    .balign 4
-sum_and_difference:
-    ldr r12, [r8, #28]
-    orr r10, r9, r12
-    asr r10, r10, #31
-    and r10, r10, #19
-    mov r11, #1
-    both subs, r0, r1, 0
-    both sbcs, r1, r2, 4
-    both sbcs, r2, r3, 8
-    both sbcs, r3, r4, 12
-    both sbcs, r4, r5, 16
-    both sbcs, r5, r6, 20
-    both sbcs, r6, r7, 24
-    ldr r12, [r8, #28]
-    sbcs r7, r9, r12
-    orr r11, r9, r12
-    and r11, r11, #1 << 31
-    add r10, r9
-    add r10, r12
-    sub r10, r10, r11
-    str r10, [r8, #28]
-    repay_borrow r9, r0, r1, r2, r3, r4, r5, r6, r7, r0, r1, r2, r3
-    bx lr
 
 /* The square kernel, on the coordinate at r8 or, if the GE flags are set, the other point's. */
     .balign 4
