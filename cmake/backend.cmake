@@ -25,6 +25,10 @@ endfunction()
 tinlatch_backend_sources(backend_sources ${arch})
 tinlatch_backend_sources(legacy_backend_sources ${PROJECT_SOURCE_DIR}/src/legacy/arch)
 
+if(TINLATCH_BACKEND STREQUAL portable32)
+  add_compile_definitions(TNL_PORTABLE32)
+endif()
+
 if("${backend_sources};${legacy_backend_sources}" MATCHES "\\.S(;|$)")
   tinlatch_enable_assembly()
 endif()

@@ -22,7 +22,7 @@ typedef struct {
             tnl_sp160_field window, value;
         } power; /* of low.z, outside the ladder */
     } as;
-    uint8_t scalar[TNL_DH_SP160_SECRET];
+    uint8_t scalar[TNL_DH_sp160_SECRET];
     uint8_t phase;
     uint8_t remaining; /* steps of this phase */
 } tnl_sp160_job;

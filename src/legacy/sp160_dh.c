@@ -3,7 +3,7 @@
 #include "handshake/dh.h"
 #include "legacy/sp160.h"
 
-TNL_STATIC_ASSERT(job_fits, sizeof(tnl_sp160_job) <= TNL_DH_SP160_JOB);
+TNL_STATIC_ASSERT(job_fits, sizeof(tnl_sp160_job) <= TNL_DH_sp160_JOB);
 
 static void start(const tnl_dh *dh, void *job, const uint8_t *secret, const uint8_t *peer)
 {
@@ -23,10 +23,10 @@ static bool finish(uint8_t *out, void *job)
 
 const tnl_dh tnl_dh_sp160 = {
     .name = "sp160",
-    .key_size = TNL_DH_SP160_KEY,
-    .secret_size = TNL_DH_SP160_SECRET,
-    .shared_size = TNL_DH_SP160_SHARED,
-    .job_size = TNL_DH_SP160_JOB,
+    .key_size = TNL_DH_sp160_KEY,
+    .secret_size = TNL_DH_sp160_SECRET,
+    .shared_size = TNL_DH_sp160_SHARED,
+    .job_size = TNL_DH_sp160_JOB,
     .start = start,
     .step = step,
     .finish = finish,
@@ -39,7 +39,7 @@ static tnl_status multiply(uint8_t *out, const uint8_t *secret, const uint8_t *p
         return TNL_ERR_ARGUMENT;
     }
     if (secret == NULL) {
-        tnl_wipe(out, TNL_DH_SP160_KEY);
+        tnl_wipe(out, TNL_DH_sp160_KEY);
         return TNL_ERR_ARGUMENT;
     }
     tnl_sp160_job job;
