@@ -62,6 +62,10 @@ def _tool(name: str, *command: str | Path) -> Path:
     return output
 
 
+def plugin() -> Path:
+    return _tool("counter.so", *build.COMPILERS["host"], GUEST / "counter.c")
+
+
 def _symbols(elf: ELFFile) -> dict[str, int]:
     table = elf.get_section_by_name(".symtab")
     defined = (symbol for symbol in table.iter_symbols() if symbol["st_info"]["type"] != "STT_FILE")
@@ -106,7 +110,6 @@ class Emulator:
         compiler = [word for word in build.COMPILERS[self.TARGET] if not word.startswith("-Wl,")]
         sources = ("-T", GUEST / "memory.ld", GUEST / f"{self.TARGET}.S", GUEST / "server.c")
         server = _tool(f"{self.TARGET}-server", *compiler, *sources, "-Wl,-e,_start")
-        plugin = _tool("counter.so", *build.COMPILERS["host"], GUEST / "counter.c")
         with server.open("rb") as stream:
             self._server = _symbols(ELFFile(stream))
         patterns = (self.MULTIPLIES, self.DIVIDES, self.CALLS, self.RETURNS)
@@ -124,7 +127,7 @@ class Emulator:
         ]
         options = "".join(f",k{kind}={n}" for kind, numbers in enumerate(settings) for n in numbers)
         self._process = subprocess.Popen(
-            [self.QEMU, "-plugin", f"./{plugin.name}{options}", server.name],
+            [self.QEMU, "-plugin", f"./{plugin().name}{options}", server.name],
             cwd=build.BUILD,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
