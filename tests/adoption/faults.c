@@ -40,6 +40,7 @@ typedef const tnl_field *in;
 /* clang-format off */
 FLIPS_A_BIT(tnl_field_mul, (out r, in a, in b), (r, a, b), r->limb[3])
 FLIPS_A_BIT(tnl_field_square, (out r, in a), (r, a), r->limb[3])
+FLIPS_A_BIT(tnl_field_square_times, (out r, in a, unsigned count), (r, a, count), r->limb[3])
 FLIPS_A_BIT(tnl_field_add, (out r, in a, in b), (r, a, b), r->limb[3])
 FLIPS_A_BIT(tnl_field_sub, (out r, in a, in b), (r, a, b), r->limb[3])
 FLIPS_A_BIT(tnl_field_mul_small, (out r, in a, uint32_t small), (r, a, small), r->limb[3])
