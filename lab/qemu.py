@@ -49,6 +49,7 @@ class Device:
     uart: socket.socket
     bolt_is_open: Callable[[], bool]
     pid: int
+    monitor: Callable[[str], str] | None = None  # runs a command of QEMU's monitor
 
 
 def build_example(example: str, board: str, keys: Path) -> Path:
@@ -90,7 +91,7 @@ def _start_process(
 
 def _start_emulator(
     stack: ExitStack, name: str, image: Path, pins: socket.socket
-) -> tuple[Callable[[], bool], int]:
+) -> tuple[Callable[[], bool], int, Callable[[str], str]]:
     ours, theirs = map(stack.enter_context, socket.socketpair())
     command = [
         *("qemu-system-arm", "-M", name, "-kernel", str(image), "-display", "none"),
@@ -108,12 +109,14 @@ def _start_emulator(
     _ask(monitor, "qmp_capabilities", {})
     board = BOARDS[name]
 
+    def run(line: str) -> str:
+        return _ask(monitor, "human-monitor-command", {"command-line": line})
+
     def bolt_is_open() -> bool:
-        line = {"command-line": f"xp /1wx {board.bolt_register:#x}"}
-        word = _ask(monitor, "human-monitor-command", line).split()[-1]
+        word = run(f"xp /1wx {board.bolt_register:#x}").split()[-1]
         return bool(int(word, 16) >> board.bolt_bit & 1)
 
-    return bolt_is_open, pid
+    return bolt_is_open, pid, run
 
 
 def _ask(monitor: IO[str], command: str, arguments: dict[str, str]) -> str:

@@ -3,5 +3,5 @@
 
 #define DEVICE_PEER_COUNT 1
 #define DEVICE_COMBS NULL
-extern const uint8_t device_secret_key[], device_public_key[];
+extern const uint8_t device_secret_key[], device_public_key[], device_password_record[];
 extern const tnl_peer device_peers[];

@@ -38,8 +38,7 @@ class Party:
     side: int
     budget: int
     calls: list[Cost] = field(default_factory=list)
-    #: How many calls it had made when each message was read or written.
-    marks: list[int] = field(default_factory=list)
+    ahead: int = 0  # the calls that came before the first message
 
     def __post_init__(self) -> None:
         pointer, config = bytearray(8), self.locate(CONFIG)
@@ -75,19 +74,19 @@ class Party:
 
 def login(core: Core, suite: str, budget: int, randomize: bool = False) -> tuple[list[Party], int]:
     """The client and the device after a login, and the RAM that either needs beside its stack."""
-    program = core.load(HARNESS / "password.c")
+    names = [f"tnl_suite_{suite}", *(f"tnl_handshake_{c}" for c in (*CALLS, "size", "password"))]
+    program = core.load(HARNESS / "password.c", flags=[f"-Wl,-u,{name}" for name in names])
     descriptor = program.address(f"tnl_suite_{suite}")
     memory = program.call("bench_password_setup", descriptor, RECORD, randomize).value
     parties = [Party(program, side, budget) for side in (0, 1)]
     for party in parties:
         party.advance()
+        party.ahead = len(party.calls)
     for index, size in enumerate(SIZES):
         writer, reader = parties[index % 2], parties[1 - index % 2]
         writer.call("write", writer.locate(MESSAGE), size, 0, 0)
         writer.advance()
-        writer.marks.append(len(writer.calls))
         program.call("bench_password_carry", writer.side)
-        reader.marks.append(len(reader.calls))
         reader.call("read", reader.locate(MESSAGE), size)
         reader.advance()
     first, second = (party.keys() for party in parties)
@@ -121,7 +120,7 @@ def salsa20(core: Core) -> Measurement:
     """The example of Bernstein's "Salsa20 specification", section 9."""
     out, key = bytearray(64), bytes([*range(1, 17), *range(201, 217)])
     inputs = key, bytes(range(101, 109)), bytes(range(109, 117))
-    cost = core.load().call("tnl_salsa20_block", out, *inputs)
+    cost = core.load(flags=["-Wl,-u,tnl_salsa20_block"]).call("tnl_salsa20_block", out, *inputs)
     check(out.startswith(bytes([69, 37, 68, 39, 41, 15, 107, 193])), "Salsa20 gives the example")
     return one_call(core, cost, core.flash("tnl_salsa20_block"))
 
