@@ -106,7 +106,7 @@ def test_keys_at_the_ends_of_the_field_are_multiplied_or_refused(target):
         point = sp160.lift(x)
         result, steps = run(harness(target), SECRETS[0], x)
         assert result == (point and expected(SECRETS[0], point)), x
-        assert point or steps < 20, "a point of the twist reached the ladder"
+        assert point or steps < 30, "a point of the twist reached the ladder"
         assert point is None or run(harness(target), N + 1, x)[0] == x
         verdicts.add(point is None)
     assert verdicts == {True, False}

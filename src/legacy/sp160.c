@@ -123,7 +123,7 @@ static void start_ladder(tnl_sp160_job *job)
     tnl_copy(&job->as.high.x, &job->base, sizeof one);
     tnl_copy(&job->as.high.z, &one, sizeof one);
     job->phase = MULTIPLYING;
-    job->remaining = SCALAR_BITS;
+    job->remaining = 2 * SCALAR_BITS;
 }
 
 static void swap_points_if(tnl_sp160_job *job, uint32_t mask)
@@ -132,21 +132,26 @@ static void swap_points_if(tnl_sp160_job *job, uint32_t mask)
     swap_if(&job->low.z, &job->as.high.z, mask);
 }
 
-static void ladder_step(tnl_sp160_job *job, unsigned bit)
+/* Each bit of the scalar takes two steps, which keeps them short where products are slow. */
+static void ladder_step(tnl_sp160_job *job)
 {
     element scratch[3];
+    unsigned bit = job->remaining / 2U;
     uint32_t mask = tnl_mask((uint32_t)(job->scalar[bit / 8] >> bit % 8) & 1);
-    swap_points_if(job, mask);
-    add_points(&job->as.high, &job->low, &job->base, scratch);
-    double_point(&job->low, scratch);
-    swap_points_if(job, mask);
+    if (job->remaining % 2U) {
+        swap_points_if(job, mask);
+        add_points(&job->as.high, &job->low, &job->base, scratch);
+    } else {
+        double_point(&job->low, scratch);
+        swap_points_if(job, mask);
+    }
     tnl_wipe(scratch, sizeof scratch);
 }
 
 static void start_power(tnl_sp160_job *job, uint8_t phase)
 {
     job->phase = phase;
-    job->remaining = WINDOWS + 1;
+    job->remaining = WINDOWS + WINDOW_BITS - 1;
 }
 
 /* Raises low.z to (p - 3) / 4, which serves both Euler's criterion and the inverse. In binary that
@@ -161,16 +166,15 @@ static void power_step(tnl_sp160_job *job)
             tnl_sp160_square(value, value);
         }
         tnl_sp160_mul(value, value, window);
-        return;
-    }
-    tnl_sp160_square(value, z);
-    tnl_sp160_mul(window, value, z);
-    tnl_sp160_square(value, window);
-    tnl_sp160_square(value, value);
-    tnl_sp160_square(value, value);
-    for (unsigned i = 2; i < WINDOW_BITS; i++) {
+    } else if (job->remaining < WINDOWS + WINDOW_BITS - 2) { /* another one in the window */
         tnl_sp160_square(window, window);
         tnl_sp160_mul(window, window, z);
+    } else { /* window = z^3, value = z^24 */
+        tnl_sp160_square(value, z);
+        tnl_sp160_mul(window, value, z);
+        tnl_sp160_square(value, window);
+        tnl_sp160_square(value, value);
+        tnl_sp160_square(value, value);
     }
 }
 
@@ -220,7 +224,7 @@ bool tnl_sp160_step(tnl_sp160_job *job)
     }
     job->remaining--;
     if (job->phase == MULTIPLYING) {
-        ladder_step(job, job->remaining);
+        ladder_step(job);
         if (job->remaining == 0) {
             tnl_wipe(job->scalar, sizeof job->scalar);
             start_power(job, INVERTING);

@@ -1,5 +1,6 @@
 /* Diffie-Hellman on y^2 = x^3 - 3x + 5878 over the shifting prime, as a resumable job in the manner
- * of curve/x25519.h. The curve and its twist both have prime order. */
+ * of curve/x25519.h. The curve and its twist both have prime order. A call takes at most twelve
+ * products. */
 #ifndef TNL_LEGACY_SP160_H
 #define TNL_LEGACY_SP160_H
 
@@ -23,8 +24,8 @@ typedef struct {
         } power; /* of low.z, outside the ladder */
     } as;
     uint8_t scalar[TNL_DH_sp160_SECRET];
+    uint16_t remaining; /* steps of this phase */
     uint8_t phase;
-    uint8_t remaining; /* steps of this phase */
 } tnl_sp160_job;
 
 /* The scalar and x are little-endian. If x is NULL, the base point takes its place. */

@@ -31,21 +31,26 @@ static void fold(tnl_sp160_field *out, uint32_t sum[DIGITS])
 void tnl_sp160_mul(tnl_sp160_field *out, const tnl_sp160_field *a, const tnl_sp160_field *b)
 {
     uint32_t sum[DIGITS];
+    uint16_t row[DIGITS];
     tnl_wipe(sum, sizeof sum);
+    for (unsigned j = 0; j < DIGITS; j++) {
+        row[j] = (uint16_t)digit(b, j);
+    }
     for (unsigned i = 0; i < DIGITS; i++) {
         uint32_t factor = digit(a, i);
-        uint32_t column = sum[0] + factor * digit(b, 0);
+        uint32_t column = sum[0] + factor * row[0];
         /* The shifting reduction: 1 = 2u * 2^144, so the lowest digit moves nine places up. */
         uint32_t shifted = (column & LOW) * TWO_U;
         for (unsigned j = 1; j < DIGITS; j++) {
-            column = (column >> 16) + sum[j] + factor * digit(b, j);
+            column = (column >> 16) + sum[j] + factor * row[j];
             sum[j - 1] = column & LOW;
         }
         shifted += sum[LAST - 1];
         sum[LAST - 1] = shifted & LOW;
-        sum[LAST] =
-            (column >> 16) + (shifted >> 16); /* 17 bits, for which b's last digit has room */
+        /* 17 bits, for which a product of b's last digit leaves room. */
+        sum[LAST] = (column >> 16) + (shifted >> 16);
     }
+    tnl_wipe(row, sizeof row);
     fold(out, sum);
 }
 
