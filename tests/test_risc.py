@@ -3,6 +3,7 @@ calling convention and the alignment of accesses, with noise in the spare regist
 
 import random
 import re
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -13,8 +14,9 @@ from lab.bench.registry import BENCHMARKS, CORES
 from lab.bench.report import BUDGETS
 from lab.generate.risc.__main__ import GENERATORS
 from lab.user_mode import STACK_TOP, Words
-from tests import device, jobs
+from tests import c_noise, c_password, device, jobs
 from tests.jobs import junk, pack, unpack
+from tests.models import password
 from tests.models.edwards import P, to_bytes
 from tests.samples import sample
 from tests.test_assembly import ARGUMENTS, CASES
@@ -106,6 +108,57 @@ def test_firmware_talks_to_the_host_with_one_trace(target, suite, role):
     assert len({tuple(map(path, firmware.results)) for firmware in runs}) == 1
     depth = max(result.stack for result in runs[0].results)
     assert runs[0].simulator.read(STACK_TOP - depth, 32) == bytes(32), "the wipe falls short"
+
+
+def distinct_traces(monkeypatch, core, scenario):
+    """How many different traces a scenario leaves on a loaded harness, over three seeds."""
+    runs = []
+
+    def call(*arguments):
+        result = core.measure(*arguments)
+        runs[-1].append(path(result))
+        return result.value
+
+    monkeypatch.setattr(core, "call", call)
+    for seed in range(3):
+        runs.append([])
+        scenario(seed)
+    assert all(runs)
+    return len(set(map(tuple, runs)))
+
+
+@on_risc
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Noise_NNpsk0_25519_ChaChaPoly_SHA512",
+        "Noise_IK_25519_ChaChaPoly_SHA256",
+        "Noise_NK_25519_ChaChaPoly_BLAKE2s",
+        "Disco_NK_25519_Keccak",
+    ],
+)
+def test_noise_and_its_transport_have_one_trace(target, name, monkeypatch):
+    def scenario(seed):
+        keys = c_noise.keys_for(name, seed)
+        ends = [c_noise.Party(name, side, keys[side], target) for side in (0, 1)]
+        c_noise.converse(*ends, 2, lambda index: sample((seed, index), 70))
+        message = sample(seed, 70)
+        assert ends[1].split().open(ends[0].split().seal(message)) == message
+
+    assert distinct_traces(monkeypatch, c_noise.harness(target), scenario) == 1
+
+
+@on_risc
+@pytest.mark.parametrize("suite", ["pace", "cpace"])
+def test_a_password_handshake_has_one_trace(target, suite, monkeypatch):
+    core = c_password.harness(target)
+
+    def scenario(seed):
+        secret = password.record(sample(seed), c_password.SALT)
+        ends = [replace(end, record=secret) for end in c_password.settings(suite, label=seed)]
+        c_password.converse(core, *ends)
+
+    assert distinct_traces(monkeypatch, core, scenario) == 1
 
 
 @on_risc

@@ -128,15 +128,9 @@ def mul_small() -> Field:
     return f
 
 
-def swap() -> Field:
-    f = Field("tnl_field_swap", 3)
-    f.swap(8)
-    return f
-
-
 def sources() -> dict[str, str]:
     return {
-        "src/arch/or1k/field.S": source(__name__, add(), sub(), mul_small(), swap()),
+        "src/arch/or1k/field.S": source(__name__, add(), sub(), mul_small(), Field.swap()),
         "src/arch/or1k/multiply.S": source(__name__, mul()),
         "src/arch/or1k/square.S": source(__name__, square()),
     }

@@ -91,12 +91,14 @@ class Program:
         for index, word in enumerate(words):
             self.store(pointer, index, word)
 
-    def swap(self, count: int) -> None:
-        """The body of swap(a, b, bit)."""
-        a, b, bit = self.arguments
-        mask = self.operate("sub", self.zero, bit)
-        pairs = zip(self.load_words(a, count), self.load_words(b, count), strict=True)
-        for index, (x, y) in enumerate(pairs):
-            difference = self.operate("and", self.operate("xor", x, y), mask)
-            self.store(a, index, self.operate("xor", x, difference))
-            self.store(b, index, self.operate("xor", y, difference))
+    @classmethod
+    def swap(cls) -> Program:
+        """tnl_field_swap, which is the same on both cores."""
+        f = cls("tnl_field_swap", 3)
+        a, b, bit = f.arguments
+        mask = f.operate("sub", f.zero, bit)
+        for index, (x, y) in enumerate(zip(f.load_words(a, 8), f.load_words(b, 8), strict=True)):
+            difference = f.operate("and", f.operate("xor", x, y), mask)
+            f.store(a, index, f.operate("xor", x, difference))
+            f.store(b, index, f.operate("xor", y, difference))
+        return f

@@ -143,14 +143,8 @@ def mul_small() -> Field:
     return f
 
 
-def swap() -> Field:
-    f = Field("tnl_field_swap", 3)
-    f.swap(8)
-    return f
-
-
 def sources() -> dict[str, str]:
     return {
-        "src/arch/rv32/field.S": source(__name__, add(), sub(), mul_small(), swap()),
+        "src/arch/rv32/field.S": source(__name__, add(), sub(), mul_small(), Field.swap()),
         "src/arch/rv32/multiply.S": source(__name__, mul(), square()),
     }
