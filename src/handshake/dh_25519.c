@@ -22,8 +22,11 @@ static void start(const tnl_dh *dh, void *memory, const uint8_t *secret, const u
     if (job->has_peer) {
         tnl_x25519_start(&job->as.x25519, secret, peer);
     } else {
-        tnl_keygen_start(&job->as.keygen, secret);
-        tnl_x25519_clamp(job->as.keygen.as.comb.scalar);
+        uint8_t scalar[32];
+        tnl_copy(scalar, secret, sizeof scalar);
+        tnl_x25519_clamp(scalar);
+        tnl_keygen_start(&job->as.keygen, scalar);
+        tnl_wipe(scalar, sizeof scalar);
     }
 }
 
