@@ -134,7 +134,7 @@ def distinct_traces(monkeypatch, core, scenario):
         "Noise_NNpsk0_25519_ChaChaPoly_SHA512",
         "Noise_IK_25519_ChaChaPoly_SHA256",
         "Noise_NK_25519_ChaChaPoly_BLAKE2s",
-        "Disco_NK_25519_Keccak",
+        "Noise_NK_25519_STROBEv1.0.2",
     ],
 )
 def test_noise_and_its_transport_have_one_trace(target, name, monkeypatch):
