@@ -9,11 +9,15 @@ C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '
 
 .PHONY: lib test demo bench lint format vectors tools package clean
 
+# SMALL=1 builds with the compact back end, in a folder of its own.
+small := $(filter-out 0,$(SMALL))
+LIB := build/$(TARGET)$(if $(small),-small)
 lib:
 	@test -f cmake/toolchains/$(TARGET).cmake || { echo "unknown TARGET $(TARGET)" >&2; exit 2; }
-	@test -f build/$(TARGET)/Makefile || cmake -S . -B build/$(TARGET) -G "Unix Makefiles" \
-		--toolchain $(CURDIR)/cmake/toolchains/$(TARGET).cmake -DTINLATCH_WERROR=ON
-	@cmake --build build/$(TARGET) -- --no-print-directory
+	@test -f $(LIB)/Makefile || cmake -S . -B $(LIB) -G "Unix Makefiles" \
+		--toolchain $(CURDIR)/cmake/toolchains/$(TARGET).cmake -DTINLATCH_WERROR=ON \
+		$(if $(small),-DTINLATCH_SMALL=ON)
+	@cmake --build $(LIB) -- --no-print-directory
 
 test:
 	@tools/install-packages test

@@ -29,6 +29,19 @@ if(TINLATCH_BACKEND STREQUAL portable32)
   add_compile_definitions(TNL_PORTABLE32)
 endif()
 
+# The compact back end takes the place of all but the core's Xoodoo.
+option(TINLATCH_SMALL "Trade the curve's speed for flash, on Cortex-M" OFF)
+if(TINLATCH_SMALL)
+  set(loops ${arch}/compact/${TINLATCH_BACKEND}.S)
+  if(NOT EXISTS ${loops})
+    message(FATAL_ERROR "TINLATCH_SMALL is for Cortex-M, and the back end is ${TINLATCH_BACKEND}")
+  endif()
+  list(FILTER backend_sources INCLUDE REGEX "/xoodoo\\.S$")
+  list(APPEND backend_sources ${loops} ${arch}/compact/field.c ${arch}/compact/ladder.c
+    ${arch}/portable32/comb.c ${arch}/portable32/invert.c ${arch}/portable32/squares.c)
+  set_property(SOURCE src/base/stack.c PROPERTY COMPILE_DEFINITIONS TNL_COMPACT)
+endif()
+
 if("${backend_sources};${legacy_backend_sources}" MATCHES "\\.S(;|$)")
   tinlatch_enable_assembly()
 endif()

@@ -28,6 +28,7 @@ COMPILERS = {
     "or1k": ("or1k-elf-gcc", *_RISC),
     "rv32": ("riscv64-unknown-elf-gcc", "-march=rv32imc", "-mabi=ilp32", *_RISC),
 }
+SMALL = "-small"  # after a target's name, stands for its build with SMALL=1
 C_FLAGS = (
     *("-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-Isrc"),
     *("-ffunction-sections", "-fdata-sections"),
@@ -55,11 +56,16 @@ def locked(name: str) -> Iterator[None]:
         yield
 
 
+def compiler(target: str) -> tuple[str, ...]:
+    return COMPILERS[target.removesuffix(SMALL)]
+
+
 @cache
 def library(target: str) -> Path:
     """libtinlatch.a, exactly as `make lib` builds it."""
     with locked(target):
-        run("make", "lib", f"TARGET={target}")
+        small = target.endswith(SMALL)
+        run("make", "lib", f"TARGET={target.removesuffix(SMALL)}", f"SMALL={small:d}")
     return BUILD / target / "libtinlatch.a"
 
 
@@ -83,5 +89,5 @@ def link(target: str, sources: Sequence[Path] = (), flags: Sequence[str] = ()) -
         if not output.exists() or output.stat().st_mtime < newest:
             whole = ("-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive")
             objects = archives if target == "msp430" else whole
-            run(*COMPILERS[target], *C_FLAGS, *flags, *sources, *objects, "-o", output)
+            run(*compiler(target), *C_FLAGS, *flags, *sources, *objects, "-o", output)
     return output

@@ -62,4 +62,5 @@ def load(target: str, *sources: Path) -> Machine:
     path = build.link(target, sources)
     if target in RISC_CORES:
         return RISC_CORES[target](path)
-    return Arm(path, ARM_CORES[target]) if target in ARM_CORES else Native(path)
+    core = ARM_CORES.get(target.removesuffix(build.SMALL))
+    return Arm(path, core) if core else Native(path)

@@ -44,6 +44,6 @@ def library_flash(target: str, symbols: Iterable[str]) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "linked.elf"
         build.run(
-            *build.COMPILERS[target], *keep_only(symbols), *build.libraries(target), "-o", output
+            *build.compiler(target), *keep_only(symbols), *build.libraries(target), "-o", output
         )
         return flash_by_symbol(output)

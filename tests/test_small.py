@@ -1,0 +1,61 @@
+"""The build with SMALL=1 is as right, and as blind to secrets, as the others."""
+
+import pytest
+
+from lab import build, machine
+from lab.armcycles import STACK, STACK_SIZE, Meter
+from tests import jobs, test_assembly, test_field, test_julia
+from tests.jobs import junk, pack
+from tests.models.edwards import P, to_int
+from tests.samples import pair, sample
+
+pytestmark = pytest.mark.parametrize("arm", machine.ARM_CORES)
+
+
+def program(arm, build_name=build.SMALL):
+    return build.link(arm + build_name), machine.ARM_CORES[arm]
+
+
+def test_the_field(arm):
+    core = jobs.harness(arm + build.SMALL)
+    for name in test_field.BINARY:
+        test_field.test_binary_operation(core, arm, name)
+    test_field.test_products_that_fold_twice(core)
+    test_field.test_square(core, arm)
+    test_field.test_mul_small(core, arm)
+    test_field.test_swap(core, arm, 0)
+    test_field.test_swap(core, arm, 1)
+    test_field.test_ladder_step(core, arm)
+
+
+def test_sums_that_fold_twice(arm):
+    core, top = jobs.harness(arm + build.SMALL), 2**256 - 1
+    for factor in (1, 38, 121666, 2**17 - 1):
+        out = junk(32)
+        core.call("tnl_compact_add_scaled", out, pack(top), pack(top), factor)
+        assert to_int(out) % P == (top + top * factor) % P
+
+
+def test_a_handshake_gives_the_models_bytes(arm):
+    test_julia.assert_matches(arm + build.SMALL, *pair("julia"), offset=1)
+
+
+@pytest.mark.parametrize("function", ["tnl_field_mul", "tnl_field_sub", "tnl_field_swap"])
+def test_the_calling_convention(arm, function):
+    test_assembly.test_noise_in_registers_flags_and_stack_changes_nothing(program(arm), function)
+
+
+@pytest.mark.parametrize("function", ["tnl_field_mul_small", "tnl_ladder_step"])
+def test_constant_time(arm, function):
+    """The ladder step calls all the other field operations."""
+    test_assembly.test_path_and_addresses_do_not_depend_on_data(program(arm), function)
+
+
+@pytest.mark.parametrize("build_name", ["", build.SMALL], ids=["default", "small"])
+def test_the_stack_wipe_reaches_below_the_arithmetic(arm, build_name):
+    stacks = set()
+    for secret in (sample("one"), sample("other")):
+        meter = Meter(*program(arm, build_name))
+        assert meter.call("tnl_x25519", junk(32), secret, sample("peer")).value == 0
+        stacks.add(bytes(meter._cpu.mem_read(STACK, STACK_SIZE)))
+    assert len(stacks) == 1
