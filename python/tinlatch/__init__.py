@@ -41,10 +41,12 @@ from .errors import (
 from .guard import Guard, GuardState
 from .keys import KEY_TYPES, MAX_KEY_FILE_SIZE, PublicKey, SecretKey
 from .logins import PasswordConfig, login, start_login_server
+from .noise import NoiseHandshake, NoiseTransport
 from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
 from .pairing import accept_pairing, pair
 from .passwords import Password, PasswordRecord, Stretching
 from .peers import MAX_NAME_LENGTH, MAX_PEERS_FILE_SIZE, Peers, add_peer
+from .psk import PresharedKey
 from .server import Limits, Server, start_server
 
 __all__ = [
@@ -83,6 +85,8 @@ __all__ = [
     "LinkError",
     "LockedError",
     "Message",
+    "NoiseHandshake",
+    "NoiseTransport",
     "NotOfferedError",
     "Options",
     "Outcome",
@@ -94,6 +98,7 @@ __all__ = [
     "PeerTimeoutError",
     "Peers",
     "Poll",
+    "PresharedKey",
     "ProtocolError",
     "PublicKey",
     "RandomSourceError",

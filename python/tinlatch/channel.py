@@ -17,8 +17,8 @@ from .errors import (
     _from_status,
 )
 from .guard import Guard
-from .keys import PublicKey, SecretKey, _expect_type
-from .options import _SUITES, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, Options
+from .keys import PublicKey, SecretKey, _expect_type, _key_type
+from .options import MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, Options
 from .passwords import Stretching
 from .peers import Peers
 
@@ -135,37 +135,54 @@ class Config:
     """All that a channel is set up with. Any number of channels can share one.
 
     Make one with `initiator` or `responder`. With `authorize`, peers that are not pinned are
-    admitted too, and the application decides on every peer once it has proved its key.
+    admitted too, and the application decides on every peer once it has proved its key. `key` may be
+    None for a side to which a Noise pattern gives none.
     """
 
     _takes_password = False
     _guard: Guard | None = None
     _stretch: Callable[[Stretching], bytes] | None = None
 
-    def __init__(self, role: int, key: SecretKey | None, link: Link, options: Options) -> None:
+    def __init__(
+        self, role: int, key: SecretKey | None, link: Link | None, options: Options
+    ) -> None:
         if (options.suite in PASSWORD_SUITES) != self._takes_password:
             needs = "keys, not a password" if self._takes_password else "a password, not keys"
             raise ArgumentError(f"the suite {options.suite} takes {needs}")
+        self._suite = suite = options._suite
+        if suite.one_way and link is not None:
+            raise ArgumentError(f"{options.suite} is one-way, and a channel needs both directions")
+        own, self._peers_key = suite.keys[:: 1 if role == lib.TNL_INITIATOR else -1]
         if key is not None:
             _expect_type(key.type, options.key_type)
-        halves = (b"", b"") if key is None else (key._raw, key.public_key.raw)
+        elif own != "N" and not self._takes_password:
+            raise ArgumentError(f"{options.suite} needs our secret key (-i KEY)")
         self.link, self.options, self.peers = link, options, Peers()
-        secret, public, prologue = (
-            ffi.from_buffer("uint8_t[]", part) for part in (*halves, bytes(options.prologue))
+        secret, public, prologue, psk = (
+            ffi.from_buffer("uint8_t[]", part)
+            for part in (
+                key._raw if key else b"",
+                key.public_key.raw if key else b"",
+                bytes(options.prologue),
+                b"".join(psk._raw for psk in options._psks),
+            )
         )
         handle = ffi.new_handle(options)
-        self._kept = [secret, public, prologue, handle]
+        self._kept = [secret, public, prologue, psk, handle]
         self._native = ffi.new(
             "tnl_config *",
             {
-                "suite": _SUITES[options.suite].descriptor,
-                "combs": _SUITES[options.suite].combs,
+                "suite": suite.descriptor,
+                "combs": suite.combs,
                 "role": role,
-                "link": getattr(lib, f"link_{link.value}"),
+                "link": getattr(lib, f"link_{link.value}") if link else ffi.NULL,
                 "secret_key": secret,
                 "public_key": public,
                 "prologue": prologue,
                 "prologue_size": len(prologue),
+                "psk": psk,
+                "psk_size": len(psk),
+                "anonymous": options.anonymous,
                 "random": lib.random_callback,
                 "random_context": handle,
                 "early_data": options.early_data,
@@ -186,9 +203,9 @@ class Config:
     @classmethod
     def initiator(
         cls,
-        key: SecretKey,
+        key: SecretKey | None,
         peer: PublicKey | None,
-        link: Link,
+        link: Link | None,
         options: Options | None = None,
         *,
         authorize: bool = False,
@@ -196,13 +213,16 @@ class Config:
         """For calling `peer`; or, if that is None, whomever the application authorizes."""
         self = cls(lib.TNL_INITIATOR, key, link, options or Options())
         self._native.authorize, self._native.send_key = authorize, self.options.send_key
-        if peer is not None:
-            _expect_type(peer.type, key.type)
-            if peer == key.public_key:
+        if self._peers_key == "N":
+            if peer is not None or authorize:
+                raise ArgumentError(f"{self.options.suite} gives the responder no key to check")
+            self._admit_anonymous("responder", checks_peers=False)
+        elif peer is not None:
+            if key is not None and peer == key.public_key:
                 raise ArgumentError("the peer's key is our own; each side needs its own key")
-            pinned = _pin([(peer, peer._prepare()[0])])
-            self._native.peers, self._native.peer_count = pinned[0], 1
-            self._kept += pinned
+            self._pin_only(peer)
+        elif self._peers_key == "K":
+            raise ArgumentError(f"{self.options.suite} needs the peer's public key beforehand")
         elif not authorize:
             raise ArgumentError("an initiator needs the peer's public key, or authorize")
         return self._validated()
@@ -210,23 +230,51 @@ class Config:
     @classmethod
     def responder(
         cls,
-        key: SecretKey,
+        key: SecretKey | None,
         peers: Mapping[str, PublicKey],
-        link: Link,
+        link: Link | None,
         options: Options | None = None,
         *,
         authorize: bool = False,
     ) -> Config:
         """For answering `peers`. A `Peers` object is used as it is, so later changes count."""
         self = cls(lib.TNL_RESPONDER, key, link, options or Options())
-        self._native.authorize, self._native.lookup = authorize, True
         self.peers = peers if isinstance(peers, Peers) else Peers(peers)
+        self._native.authorize = authorize
+        if self._peers_key == "N":
+            self._admit_anonymous("initiator", checks_peers=bool(self.peers) or authorize)
+        elif self._peers_key == "K" and link is None:
+            if len(self.peers) != 1:
+                raise ArgumentError(f"outside a channel, {self.options.suite} takes one peer")
+            self._pin_only(*self.peers.values())
+        else:
+            self._native.lookup = True
         return self._validated()
 
+    def _pin_only(self, peer: PublicKey) -> None:
+        _expect_type(peer.type, self.options.key_type)
+        pinned = _pin([(peer, peer._prepare()[0])])
+        self._native.peers, self._native.peer_count = pinned[0], 1
+        self._kept += pinned
+
+    def _admit_anonymous(self, role: str, checks_peers: bool) -> None:
+        if not self.options.anonymous and (checks_peers or not self._suite.psks):
+            who = "anyone with the pre-shared key" if self._suite.psks else "anyone"
+            raise ArgumentError(
+                f"{self.options.suite} leaves the {role} anonymous, so it could be {who}; "
+                "to allow that, pass --anonymous (anonymous=True in Python)"
+            )
+
     def _validated(self) -> Config:
-        if lib.tnl_channel_size(self._native) == 0:
+        size = lib.tnl_channel_size if self.link else lib.tnl_handshake_size
+        if size(self._native) == 0:
             raise ArgumentError("these options are out of range, or do not go together")
         return self
+
+    def _public_key(self, pointer: Any) -> PublicKey | None:
+        key_type = self.options.key_type
+        size = _key_type(key_type).public_size
+        return PublicKey(ffi.buffer(pointer, size)[:], key_type) if pointer else None
 
     def _candidates(self, short_id: bytes) -> list[tuple[PublicKey, bytes]]:
         found = []
@@ -319,15 +367,10 @@ class Channel:
             ffi.buffer(out, lib.tnl_channel_output(self._live, out, capacity, _clock(now)))
         )
 
-    def _public_key(self, pointer: Any) -> PublicKey | None:
-        size = len(self.config._kept[1])
-        key_type = self.config.options.key_type
-        return PublicKey(ffi.buffer(pointer, size)[:], key_type) if pointer else None
-
     @property
     def candidate(self) -> PublicKey | None:
         """The proven key that awaits `authorize`."""
-        return self._public_key(lib.tnl_channel_candidate(self._live))
+        return self.config._public_key(lib.tnl_channel_candidate(self._live))
 
     def authorize(self, candidate: PublicKey, accept: bool) -> bool:
         """Decides on a candidate. False if its handshake has gone in the meantime."""
@@ -351,8 +394,8 @@ class Channel:
 
     @property
     def peer(self) -> PublicKey | None:
-        """The public key of the session's peer."""
-        return self._public_key(lib.tnl_channel_peer(self._live))
+        """The public key of the session's peer, unless that is anonymous."""
+        return self.config._public_key(lib.tnl_channel_peer(self._live))
 
     @property
     def binding(self) -> bytes | None:

@@ -56,7 +56,7 @@ class _Call:
 
 async def open_connection(
     address: str,
-    key: SecretKey,
+    key: SecretKey | None,
     peer: PublicKey | None = None,
     *,
     options: Options | None = None,

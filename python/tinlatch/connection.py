@@ -54,9 +54,9 @@ class Connection:
 
     @property
     def peer(self) -> PublicKey:
-        """The peer's proven key. After a login there is none, and this raises StateError."""
+        """The peer's proven key. It raises StateError after a login, or with an anonymous peer."""
         if self._peer is None:
-            raise StateError("a login proves a password, not a key")
+            raise StateError("this peer has proved no key: it logged in, or it is anonymous")
         return self._peer
 
     @property

@@ -51,6 +51,10 @@ KEY_TYPES = tuple(_TYPES)
 
 
 def _key_type(name: str) -> _KeyType:
+    if name == "psk":
+        raise KeyTypeError(
+            "this is a pre-shared key; it goes with --psk-file, and has no public key"
+        )
     if name not in _TYPES:
         raise KeyTypeError(f'unknown key type "{name}"; this version has {", ".join(_TYPES)}')
     return _TYPES[name]
@@ -69,6 +73,16 @@ def _expect_type(found: str, wanted: str | None) -> None:
             f"this key has type {found}, and type {wanted} is needed here; "
             f'"tinlatch keygen -t {wanted}" makes one'
         )
+
+
+def _random_secret(size: int) -> bytes:
+    try:
+        raw = os.urandom(size)
+    except (OSError, NotImplementedError) as error:
+        raise RandomSourceError("the random source failed") from error
+    if len(set(raw)) == 1:
+        raise RandomSourceError("the random source is stuck")
+    return raw
 
 
 def _check_bare_public_key(raw: bytes) -> None:
@@ -152,13 +166,7 @@ class SecretKey:
     @classmethod
     def generate(cls, type: str = "julia") -> SecretKey:
         """Makes a key from the operating system's random source."""
-        try:
-            raw = os.urandom(_key_type(type).size(secret=True))
-        except (OSError, NotImplementedError) as error:
-            raise RandomSourceError("the random source failed") from error
-        if len(set(raw)) == 1:
-            raise RandomSourceError("the random source is stuck")
-        return cls(raw, type)
+        return cls(_random_secret(_key_type(type).size(secret=True)), type)
 
     @classmethod
     def parse(cls, text: str, type: str | None = None) -> SecretKey:

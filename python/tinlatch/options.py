@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
-from ._core import ffi, lib
+from . import _suites
+from ._core import lib
 from .errors import ArgumentError
+from .psk import PresharedKey
 
 MAX_MESSAGE: int = lib.TNL_MAX_MESSAGE
 MAX_WINDOW: int = lib.TNL_MAX_WINDOW
@@ -14,29 +15,19 @@ MIN_MTU: int = lib.TNL_MIN_MTU
 
 _MAX_SECONDS: float = lib.TNL_MAX_INTERVAL / 1000
 
-
-class _Suite(NamedTuple):
-    descriptor: Any
-    key_type: str
-    combs: Any
-
-
-_SUITES = {
-    "julia": _Suite(lib.suite_julia, "julia", lib.julia_combs),
-    "julia1": _Suite(lib.suite_julia1, "julia", lib.julia_combs),
-}
-SUITES = tuple(_SUITES)
-
-PASSWORD_SUITES = ("cpace", "pace")
-# Their key type is the one that a pairing exchanges.
-_SUITES |= {n: _Suite(getattr(lib, f"suite_{n}"), "julia", ffi.NULL) for n in PASSWORD_SUITES}
+SUITES, PASSWORD_SUITES = tuple(_suites.JULIA), tuple(_suites.PASSWORD)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Settings of a channel. Times are in seconds, and None leaves the choice to the link."""
 
+    #: One of SUITES or PASSWORD_SUITES, or the name of a Noise or Disco protocol.
     suite: str = "julia"
+    #: For a suite with a psk modifier; or one key for each, if it has several.
+    psk: PresharedKey | tuple[PresharedKey, ...] = ()
+    #: Talks to a peer that the suite gives no static key, and so could be anyone.
+    anonymous: bool = False
     #: Context that both sides must agree on. It is authenticated and never sent.
     prologue: bytes = b""
     #: An initiator sends its whole public key, for a responder that has not pinned it.
@@ -63,8 +54,11 @@ class Options:
     random: Callable[[int], bytes] | None = None
 
     def __post_init__(self) -> None:
-        if self.suite not in _SUITES:
-            raise ArgumentError(f"unknown suite; this version has {', '.join(_SUITES)}")
+        if len(self._psks) != self._suite.psks:
+            raise ArgumentError(
+                f"{self.suite} takes {self._suite.psks or 'no'} pre-shared "
+                f"key{'s' * (self._suite.psks > 1)} (--psk-file; psk in Python)"
+            )
         self._check_range("max_message", 1, MAX_MESSAGE)
         self._check_range("window", 1, MAX_WINDOW)
         self._check_range("rekey_after", 1, 2**32 - 1)
@@ -79,7 +73,15 @@ class Options:
     @property
     def key_type(self) -> str:
         """The type of key that the suite needs."""
-        return _SUITES[self.suite].key_type
+        return self._suite.key_type
+
+    @property
+    def _suite(self) -> _suites.Suite:
+        return _suites.find(self.suite)
+
+    @property
+    def _psks(self) -> tuple[PresharedKey, ...]:
+        return (self.psk,) if isinstance(self.psk, PresharedKey) else self.psk
 
     @property
     def _retry(self) -> float:

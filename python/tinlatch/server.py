@@ -178,7 +178,7 @@ class Server:
 async def start_server(
     handler: Handler,
     address: str,
-    key: SecretKey,
+    key: SecretKey | None,
     peers: Mapping[str, PublicKey],
     *,
     options: Options | None = None,

@@ -2,27 +2,32 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
 import click
 
+from .. import _suites
 from ..errors import InputError
-from ..keys import KEY_TYPES, PublicKey
+from ..keys import KEY_TYPES, PublicKey, SecretKey
 from ..options import PASSWORD_SUITES, SUITES, Options
+from ..psk import PresharedKey
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
-key_type_option = click.option(
-    "-t",
-    "--type",
-    "key_type",
-    type=click.Choice(KEY_TYPES),
-    default=KEY_TYPES[0],
-    show_default=True,
-    help="The type of key to make.",
-)
+
+def type_option(*other_types: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "-t",
+        "--type",
+        "key_type",
+        type=click.Choice([*KEY_TYPES, *other_types]),
+        default=KEY_TYPES[0],
+        show_default=True,
+        help="The type of key to make.",
+    )
+
 
 timeout_option = click.option(
     "--timeout",
@@ -39,8 +44,21 @@ _CHANNEL_PARAMETERS = (
     click.option(
         "--suite",
         metavar="NAME",
-        help=f"One of {', '.join(SUITES)}; or with a password, {' or '.join(PASSWORD_SUITES)}. "
+        help=f"{' or '.join(SUITES)}; a protocol name such as Noise_XX_25519_ChaChaPoly_SHA256; or "
+        f"with a password, {' or '.join(PASSWORD_SUITES)}. "
         "The first is the default. Both sides must use the same.",
+    ),
+    click.option(
+        "--psk-file",
+        "psk_files",
+        metavar="FILE",
+        multiple=True,
+        help="The pre-shared key, for each psk modifier of the suite.",
+    ),
+    click.option(
+        "--anonymous",
+        is_flag=True,
+        help="Talk to a peer that the suite gives no key, and so could be anyone.",
     ),
     timeout_option,
 )
@@ -54,16 +72,28 @@ def channel_parameters(command: _Command) -> _Command:
     return command
 
 
-def pipe_options(suite: str | None, timeout: float, *, password: bool = False) -> Options:
+def pipe_options(
+    suite: str | None,
+    timeout: float,
+    *,
+    password: bool = False,
+    psk_files: Iterable[str] = (),
+    anonymous: bool = False,
+) -> Options:
     """A message is confirmed once it is passed on, and a peer that vanishes is noticed."""
     if suite is None:
         suite = PASSWORD_SUITES[0] if password else Options.suite
     elif (suite in PASSWORD_SUITES) != password:
-        Options(suite=suite)  # An unknown name has its own error.
+        _suites.find(suite)  # An unknown name has its own error.
         needs = "keys, not a password" if password else "--password-file or --ask-password"
         raise click.UsageError(f"the suite {suite} takes {needs}")
     return Options(
-        suite=suite, timeout=timeout, keepalive=max(timeout / 3, 0.001), hold_confirmations=True
+        suite=suite,
+        psk=tuple(map(PresharedKey.load, psk_files)),
+        anonymous=anonymous,
+        timeout=timeout,
+        keepalive=max(timeout / 3, 0.001),
+        hold_confirmations=True,
     )
 
 
@@ -72,6 +102,17 @@ def required(value: str | None, option: str) -> str:
     if value is None:
         raise click.UsageError(f"Missing option '{option}', or a password in place of keys.")
     return value
+
+
+def has_key(options: Options, side: int) -> bool:
+    """Whether the suite gives a static key to the initiator (0) or the responder (1)."""
+    return options._suite.keys[side] != "N"
+
+
+def load_identity(path: str | None, options: Options, side: int) -> SecretKey | None:
+    if path is None and not has_key(options, side):
+        return None
+    return SecretKey.load(required(path, "-i"), options.key_type)
 
 
 def public_key_option(text: str, key_type: str) -> PublicKey:

@@ -7,7 +7,7 @@ from .._files import looks_like_key, shown
 from ..client import open_connection
 from ..connection import Connection
 from ..errors import PeerNameError
-from ..keys import PublicKey, SecretKey
+from ..keys import PublicKey
 from ..logins import login
 from ..peers import Peers
 from . import _common, _password
@@ -24,6 +24,8 @@ def command(
     address: str,
     identity: str | None,
     suite: str | None,
+    psk_files: tuple[str, ...],
+    anonymous: bool,
     timeout: float,
     peer: str | None,
     peers_file: str | None,
@@ -36,15 +38,18 @@ def command(
     if all was delivered.
     """
     by_password = _password.at_most_one(password_file=password_file, ask_password=ask_password)
-    options = _common.pipe_options(suite, timeout, password=by_password)
+    options = _common.pipe_options(
+        suite, timeout, password=by_password, psk_files=psk_files, anonymous=anonymous
+    )
     if by_password:
         if identity or peer or peers_file:
             raise click.UsageError("a password takes the place of -i, --peer and --peers")
         dial = functools.partial(login, address, _password.read(password_file))
     else:
-        peer = _common.required(peer, "--peer")
-        key = SecretKey.load(_common.required(identity, "-i"), options.key_type)
-        peer_key = _find_peer(peer, peers_file, options.key_type)
+        if _common.has_key(options, 1):
+            _common.required(peer, "--peer")
+        key = _common.load_identity(identity, options, 0)
+        peer_key = None if peer is None else _find_peer(peer, peers_file, options.key_type)
         dial = functools.partial(open_connection, address, key, peer_key)
     _common.exit_if_signalled(_common.run(_call(functools.partial(dial, options=options))))
 

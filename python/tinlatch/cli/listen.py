@@ -8,8 +8,8 @@ from .._files import shown
 from ..connection import Connection
 from ..errors import ChannelError, Error, PeerNameError
 from ..guard import Guard
-from ..keys import SecretKey
 from ..logins import start_login_server
+from ..options import Options
 from ..peers import Peers
 from ..server import Handler, Server, start_server
 from . import _common, _password
@@ -28,6 +28,8 @@ def command(
     address: str,
     identity: str | None,
     suite: str | None,
+    psk_files: tuple[str, ...],
+    anonymous: bool,
     timeout: float,
     peers_file: str | None,
     echo: bool,
@@ -44,7 +46,9 @@ def command(
     by_password = _password.at_most_one(
         password_file=password_file, ask_password=ask_password, record=record
     )
-    options = _common.pipe_options(suite, timeout, password=by_password)
+    options = _common.pipe_options(
+        suite, timeout, password=by_password, psk_files=psk_files, anonymous=anonymous
+    )
     if by_password:
         if identity or peers_file:
             raise click.UsageError("a password takes the place of -i and --peers")
@@ -58,17 +62,25 @@ def command(
     else:
         if count_file:
             raise click.UsageError("--count-file needs a password")
-        peers_file = _common.required(peers_file, "--peers")
-        key = SecretKey.load(_common.required(identity, "-i"), options.key_type)
-        peers = Peers.load(peers_file, options.key_type)
-        if not peers:
-            cause = "it lists no peers; each line is PUBLIC_KEY NAME"
-            raise PeerNameError(cause, shown(peers_file))
+        if _common.has_key(options, 0):
+            _common.required(peers_file, "--peers")
+        key = _common.load_identity(identity, options, 1)
+        peers = Peers() if peers_file is None else _load_peers(peers_file, options)
         start = functools.partial(start_server, key=key, peers=peers, on_error=_report)
     start = functools.partial(start, address=address, options=options)
     stopped_by = _common.run(_serve(start, echo))
     if not echo:
         _common.exit_if_signalled(stopped_by)
+
+
+def _load_peers(path: str, options: Options) -> Peers:
+    peers = Peers.load(path, options.key_type)
+    if not _common.has_key(options, 0):
+        if peers and options.anonymous:
+            _common.say("callers are anonymous in this suite, so the peers file keeps no one out")
+    elif not peers:
+        raise PeerNameError("it lists no peers; each line is PUBLIC_KEY NAME", shown(path))
+    return peers
 
 
 def _report(remote: str, error: Error) -> None:

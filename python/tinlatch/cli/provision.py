@@ -23,7 +23,7 @@ from . import _common, _password
     "record is a password record alone.",
 )
 @click.option("-i", "--identity", metavar="KEY", help="The device's key file; else a new key.")
-@_common.key_type_option
+@_common.type_option()
 @click.option("--peers", "peers_file", metavar="FILE", help="Pin all the peers of this file.")
 @click.option("--peer", "peer_keys", metavar="PUBLIC_KEY", multiple=True, help="Pin this peer.")
 @click.option("--tables", is_flag=True, help="Add a comb table for each peer: faster, but larger.")

@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 import click
 
+from .. import _suites
 from .._simulation import Medium, Simulation, Traffic
 from ..channel import Channel, Config, Link, Outcome, State
 from ..errors import SessionLostError
 from ..keys import SecretKey
 from ..options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, Options
+from ..psk import PresharedKey
+from ._common import has_key
 
 _SECONDS = click.FloatRange(0, 3600)
 _MAX_MESSAGES = 100_000
@@ -19,8 +22,9 @@ def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
     """The keys are seeded too: they protect nothing, and a stream's escapes follow them."""
     size = len(SecretKey.generate(options.key_type)._raw)
     device, hub = (SecretKey(options._random(size), options.key_type) for _ in range(2))
+    hub_key = hub.public_key if has_key(options, 1) else None
     return (
-        Channel(Config.initiator(device, hub.public_key, link, options)),
+        Channel(Config.initiator(device, hub_key, link, options)),
         Channel(Config.responder(hub, {"device": device.public_key}, link, options)),
     )
 
@@ -109,6 +113,8 @@ def command(
         raise click.UsageError("a stream keeps its order, so it has no --jitter")
     options = Options(
         suite=suite,
+        psk=(PresharedKey(random.Random(f"psk {seed}").randbytes(32)),) * _suites.find(suite).psks,
+        anonymous=True,
         max_message=size,
         window=window,
         retry=retry,
