@@ -20,6 +20,7 @@ TNL_PRIVATE_NOISE_SIZES(NOISE_NNPSK0, 25519, ChaChaPoly_SHA256);
 
 /* Disco_NK_25519_Xoodoo: an anonymous initiator calls a responder whose key it holds. */
 extern const tnl_suite tnl_suite_disco_nk;
+extern const tnl_suite tnl_suite_disco_nk_bare; /* as from TNL_NOISE_BARE_SUITE */
 TNL_PRIVATE_NOISE_SIZES(DISCO_NK, 25519, Xoodoo);
 
 /* Defines "static const tnl_suite name", and its sizes for the likes of TNL_CHANNEL_SIZE(name,

@@ -1,4 +1,5 @@
 /* Configuration and memory for two channels. The benchmark calls the channel API itself. */
+#include <tinlatch/noise.h>
 #include <tinlatch/primitives.h>
 #include <tinlatch/tinlatch.h>
 
