@@ -7,6 +7,7 @@ from lab import build, machine
 from tests.models import noise
 from tests.samples import sample
 
+HARNESS = build.ROOT / "tests/harness/noise.c"
 ARGUMENT, STATE, SIZE = -1, -2, -3
 RANDOM, KEY, POINT, AUTH, UNKNOWN_PEER, REFUSED, PROTOCOL = range(-16, -23, -1)
 RESULT, PEER, HASH, KEYS, ASKED_AFTER, MESSAGE_BUFFER, WORKSPACE = range(7)
@@ -44,7 +45,7 @@ def outcome(function, *arguments, **options):
 
 @cache
 def harness(target="host"):
-    return machine.load(target, build.ROOT / "tests/harness/noise.c")
+    return machine.load(target, HARNESS)
 
 
 def keys_for(name, seed=0, prologue=b"context"):
@@ -64,8 +65,8 @@ def keys_for(name, seed=0, prologue=b"context"):
 
 
 class Party:
-    def __init__(self, name, side, keys, target="host", peers=None, public_key=None, **options):
-        self.side, self.machine = side, harness(target)
+    def __init__(self, name, side, keys, machine=None, peers=None, public_key=None, **options):
+        self.side, self.machine = side, machine or harness()
         peers = [keys.peer] if peers is None else peers
         settings = struct.pack(
             f"32s32s32s96s160s100s{3 + len(OPTIONS)}B",

@@ -91,7 +91,7 @@ def test_every_pattern_agrees_with_the_model(layer):
     for seed, pattern in enumerate(PATTERNS):
         count = len(Protocol(protocol_name(pattern, layer)).messages)
         modifiers = ["", f"psk{seed % (count + 1)}", f"psk0+psk{count}"]
-        if layer == "STROBEv1.0.2":  # The model's Keccak is slow.
+        if not layer.startswith("ChaChaPoly"):  # The model's permutations are slow.
             talk_to_model(protocol_name(pattern + modifiers[seed % 3], layer), seed % 2, seed)
             continue
         for side, modifier in enumerate(modifiers, seed):
@@ -107,7 +107,7 @@ def test_const_suites(number):
 
 def test_each_back_end(target):
     for side, layer in enumerate(LAYERS):
-        talk_to_model(protocol_name("Npsk1", layer), 1, side, target=target)
+        talk_to_model(protocol_name("Npsk1", layer), 1, side, machine=c.harness(target))
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -10,6 +10,7 @@ from lab import machine
 FOLDER = Path(__file__).parent
 STREAM, PACKET, DATAGRAM = LINKS = range(3)
 DROP, DUPLICATE, DELAY, DAMAGE = FAULTS = range(1, 5)
+NOISE_SUITES = ("XX", "NK", "NNpsk0", "KK", "X1X1")  # as in simulator.c
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Scenario:
     cut_side: int = 0
     outage_at: int = 0
     outage: int = 0
+    noise: int = 0  # in place of Julia: one more than an index into NOISE_SUITES
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,13 @@
 
 #include "base/bytes.h"
 #include "handshake/julia_state.h"
+#include "handshake/noise.h"
 #include "tinlatch/primitives.h"
 
 enum { MAX_MESSAGE = 64, MAX_WINDOW = 8, MAX_SENT = 512, SEEN_SIZE = 1 << 13, DAY = 86400000 };
+
+TNL_NOISE_SUITE(noise_kk, KK, none, 25519, ChaChaPoly_BLAKE2s);
+TNL_NOISE_SUITE(disco_x1x1, X1X1, none, 25519, Keccak);
 
 #define RULE(condition) check(condition, __LINE__)
 
@@ -27,7 +31,7 @@ typedef struct {
     uint32_t sent, sent_confirmed, awaiting, last_delivered;
     uint32_t held_receipt, held_serial, held_until;
     message messages[MAX_SENT];
-    uint8_t memory[TNL_CHANNEL_SIZE(JULIA1, MAX_MESSAGE, MAX_WINDOW) + 8];
+    uint8_t memory[TNL_CHANNEL_SIZE(NOISE_XX, MAX_MESSAGE, MAX_WINDOW) + 8];
 } side;
 
 static network net;
@@ -67,13 +71,23 @@ static bool goes_with(uint64_t key, uint64_t value)
     return false;
 }
 
+static const tnl_suite *chosen_suite(void)
+{
+    static const tnl_suite *const noise_suites[] = {
+        &tnl_suite_noise_xx, &tnl_suite_disco_nk, &tnl_suite_noise_nnpsk0, &noise_kk, &disco_x1x1};
+    if (net.scenario->noise) {
+        return noise_suites[net.scenario->noise - 1];
+    }
+    return net.scenario->julia1 ? &tnl_suite_julia1 : &tnl_suite_julia;
+}
+
 static void watched_seal(const tnl_cipher_key *key, const uint8_t nonce[4], uint8_t *data,
                          size_t size)
 {
     static uint64_t seals;
     RULE(goes_with(digest(digest(1, key, sizeof *key), nonce, 3), seals++));
     RULE(!tnl_is_zero((const uint8_t *)key, sizeof *key));
-    tnl_cipher_xoodoo.seal(key, nonce, data, size);
+    chosen_suite()->cipher->seal(key, nonce, data, size);
 }
 
 /* An ephemeral that is out belongs to one attempt of one boot, and has met one peer value. */
@@ -81,14 +95,21 @@ static void watch_ephemeral(const side *self)
 {
     const tnl_channel *channel = self->channel;
     const tnl_julia *julia = (const tnl_julia *)channel->handshake;
-    if (channel->exchange.stage == TNL_EXCHANGE_WAITING) {
-        uint64_t ephemeral = digest(2, julia->ephemeral, 32);
-        RULE(goes_with(ephemeral,
-                       (uint64_t)self->config.boot_counter << 32 | julia->driver.attempt));
-        if (channel->exchange.index > 0) {
-            RULE(goes_with(ephemeral + 1, channel->initiator ? digest(3, julia->factor, 17)
-                                                             : digest(3, julia->commitment, 32)));
-        }
+    const tnl_noise *noise = (const tnl_noise *)channel->handshake;
+    if (channel->exchange.stage != TNL_EXCHANGE_WAITING) {
+        return;
+    }
+    uint64_t ephemeral = digest(2, net.scenario->noise ? noise->ephemeral : julia->ephemeral, 32);
+    RULE(goes_with(ephemeral,
+                   (uint64_t)self->config.boot_counter << 32 | channel->handshake->attempt));
+    if (channel->exchange.index == 0) {
+        return;
+    }
+    if (net.scenario->noise) {
+        RULE(goes_with(ephemeral + 1, digest(3, noise->peer_ephemeral, 32)));
+    } else {
+        RULE(goes_with(ephemeral + 1, channel->initiator ? digest(3, julia->factor, 17)
+                                                         : digest(3, julia->commitment, 32)));
     }
 }
 
@@ -304,9 +325,9 @@ static void set_up(side *self, unsigned role)
     static tnl_cipher cipher;
     static tnl_suite suite;
     const scenario *plan = net.scenario;
-    cipher = tnl_cipher_xoodoo;
+    cipher = *chosen_suite()->cipher;
     cipher.seal = watched_seal;
-    suite = plan->julia1 ? tnl_suite_julia1 : tnl_suite_julia;
+    suite = *chosen_suite();
     suite.cipher = &cipher;
     self->mtu = plan->mtu;
     self->peer.public_key = other(self)->public_key;
@@ -330,7 +351,18 @@ static void set_up(side *self, unsigned role)
         .rekey_after = plan->rekey_after,
     };
     memset(self->secret_key, (int)role, 32);
-    tnl_julia_public_key(self->public_key, self->secret_key);
+    if (!plan->noise) {
+        tnl_julia_public_key(self->public_key, self->secret_key);
+        return;
+    }
+    const tnl_noise_details *details = suite.details;
+    tnl_x25519_public_key(self->public_key, self->secret_key);
+    self->config.psk = sides[0].secret_key;
+    self->config.psk_size = details->psk_size;
+    self->config.anonymous = true;
+    if (role == TNL_INITIATOR && details->pattern.keys[1] == 'K') {
+        self->config.peer_count = 1;
+    }
 }
 
 /* Whether both have said all, and agree on one session. */
