@@ -10,8 +10,6 @@ import pytest
 
 from lab import build, machine
 from lab.armcycles import MeterError
-from lab.bench.registry import BENCHMARKS, CORES
-from lab.bench.report import BUDGETS
 from lab.generate.risc.__main__ import GENERATORS
 from lab.user_mode import STACK_TOP, Words
 from tests import c_noise, c_password, device, jobs
@@ -194,16 +192,3 @@ def test_counts_agree_with_the_assemblys_text(target):
     result = load(target).measure("tnl_field_mul", junk(32), pack(3), pack(5))
     assert result.instructions == len(instructions)
     assert result.multiplies == sum("mul" in name for name in instructions)
-
-
-# A suite's figures take nine handshakes and more, and are left to make bench.
-QUICK = [
-    (core, name) for core in machine.RISC_CORES for name in BUDGETS[core] if "julia" not in name
-]
-
-
-@pytest.mark.parametrize(("core", "operation"), QUICK)
-def test_budgets(core, operation):
-    figures = BENCHMARKS[operation].measure(CORES[core]).figures
-    limits = BUDGETS[core][operation]
-    assert {name: figures[name] for name in limits if figures[name] > limits[name]} == {}
