@@ -59,7 +59,7 @@ def test_square(core, target):
 
 def test_square_times(core, target):
     for index, a in enumerate(EDGES + values(target, 13)[::10]):
-        out, count = junk(32), 1 + index % 5
+        out, count = junk_field(), 1 + index % 5
         core.call("tnl_field_square_times", out, pack(a), count)
         assert to_int(out) % P == pow(a, 2**count, P), (hex(a), count)
 
