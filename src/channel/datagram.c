@@ -1,6 +1,6 @@
 /* What a server does with a datagram before it has a channel for it. */
 #include "base/bytes.h"
-#include "channel/wire.h"
+#include "channel/cookie.h"
 
 int tnl_datagram_peek(const uint8_t *datagram, size_t size, uint32_t *connection_id)
 {
@@ -31,4 +31,39 @@ size_t tnl_datagram_refuse(uint8_t notice[TNL_NOTICE_SIZE], const uint8_t *datag
     tnl_store(notice + 1, id, TNL_ID_SIZE);
     notice[TNL_HEADER_SIZE] = kind == TNL_DATAGRAM_HELLO ? TNL_NOTICE_BUSY : TNL_NOTICE_UNKNOWN;
     return TNL_NOTICE_SIZE;
+}
+
+static int sort_tail(const uint8_t *fragment, uint32_t id)
+{
+    unsigned serial = fragment[0] % (2U * TNL_SERIALS);
+    bool of_hello = serial == tnl_plain_serial(TNL_PACKET_HANDSHAKE, id) ||
+                    serial == tnl_plain_serial(TNL_PACKET_COOKIE_HELLO, id);
+    return of_hello ? TNL_SORT_HELLO_TAIL : TNL_SORT_OTHER_TAIL;
+}
+
+int tnl_datagram_sort(tnl_head *head, const uint8_t *datagram, size_t size)
+{
+    enum { POSITION = TNL_HEADER_SIZE, PIECE = POSITION + 1 };
+    head->packet = datagram;
+    head->size = 0;
+    int kind = tnl_datagram_peek(datagram, size, &head->id);
+    if (kind == TNL_DATAGRAM_FRAGMENT) {
+        if (datagram[POSITION] % TNL_MAX_FRAGMENTS != 0) {
+            return sort_tail(datagram, head->id);
+        }
+        /* A packet that names another connection than its fragments do would slip past the server's
+         * checks, into a channel that is not its own. */
+        uint32_t inner_id;
+        head->packet += PIECE;
+        size -= PIECE;
+        kind = tnl_datagram_peek(head->packet, size, &inner_id);
+        if (kind == TNL_DATAGRAM_FRAGMENT || inner_id != head->id) {
+            return TNL_SORT_JUNK;
+        }
+    }
+    if (kind == TNL_DATAGRAM_JUNK) {
+        return TNL_SORT_JUNK;
+    }
+    head->size = size;
+    return kind == TNL_DATAGRAM_HELLO ? TNL_SORT_HELLO : TNL_SORT_OTHER;
 }

@@ -2,8 +2,6 @@
 #include "base/bytes.h"
 #include "channel/channel.h"
 
-enum { SERIALS = 32 };
-
 static uint8_t *record_body(const tnl_channel *channel)
 {
     return channel->sender.packet + TNL_RECORD_BODY;
@@ -20,7 +18,7 @@ bool tnl_channel_seal(tnl_channel *channel, unsigned kind, size_t body_size)
     tnl_store(record + 1, channel->id, TNL_ID_SIZE);
     tnl_record_seal(&channel->records, channel->config->suite->cipher, record, kind, body_size);
     tnl_sender_load(&channel->sender, TNL_RECORD_OVERHEAD + body_size,
-                    SERIALS + (unsigned)(counter % SERIALS),
+                    TNL_SERIALS + (unsigned)(counter % TNL_SERIALS),
                     kind == TNL_KIND_UNCONFIRMED ? 0 : channel->repeats);
     return true;
 }
@@ -30,7 +28,7 @@ static void load_plain(tnl_channel *channel, unsigned type, uint32_t id, size_t 
     channel->sender.packet[0] = (uint8_t)type;
     tnl_store(channel->sender.packet + 1, id, TNL_ID_SIZE);
     /* A responder sends one copy only, since it has not verified the address. */
-    tnl_sender_load(&channel->sender, TNL_HEADER_SIZE + body_size, (type + (uint8_t)id) % SERIALS,
+    tnl_sender_load(&channel->sender, TNL_HEADER_SIZE + body_size, tnl_plain_serial(type, id),
                     channel->initiator ? channel->repeats : 0);
 }
 

@@ -48,6 +48,14 @@ enum {
 #define TNL_LIMITS_WINDOW_SHIFT 11
 #define TNL_SEQUENCE_SIZE 2
 
+/* Records take the upper half of a fragment's serials, and other packets the lower. */
+#define TNL_SERIALS 32
+
+static inline unsigned tnl_plain_serial(unsigned type, uint32_t id)
+{
+    return (type + (uint8_t)id) % TNL_SERIALS;
+}
+
 static inline bool tnl_is_record(unsigned type)
 {
     return (type & ~(unsigned)(TNL_RECORD_PHASE | TNL_RECORD_KIND)) == TNL_RECORD_TYPE;

@@ -1,0 +1,36 @@
+/* What a server under load needs before it spends anything on a stranger. It keeps no state. */
+#ifndef TNL_CHANNEL_COOKIE_H
+#define TNL_CHANNEL_COOKIE_H
+
+#include "channel/wire.h"
+
+enum {
+    TNL_SORT_JUNK,
+    TNL_SORT_HELLO,      /* whole, or its first piece */
+    TNL_SORT_HELLO_TAIL, /* a later piece, going by its serial */
+    TNL_SORT_OTHER,      /* another packet, or its first piece */
+    TNL_SORT_OTHER_TAIL
+};
+
+typedef struct {
+    const uint8_t *packet; /* the packet's first bytes, if the datagram has them */
+    size_t size;           /* at least TNL_NOTICE_SIZE, or else 0 */
+    uint32_t id;
+} tnl_head;
+
+/* Like tnl_datagram_peek, but it looks inside fragments. Returns TNL_SORT_... */
+int tnl_datagram_sort(tnl_head *head, const uint8_t *datagram, size_t size);
+
+#define TNL_COOKIE_SECRET_SIZE 32
+#define TNL_COOKIE_PACKET_SIZE (TNL_HEADER_SIZE + TNL_COOKIE_SIZE)
+
+/* Whether a hello carries the cookie of this secret, this address and its own connection id. */
+bool tnl_cookie_check(const tnl_head *hello, const uint8_t secret[TNL_COOKIE_SECRET_SIZE],
+                      const uint8_t *address, size_t address_size);
+
+/* Writes the packet that asks for that cookie, and returns its size: 0 if the hello is shorter. */
+size_t tnl_cookie_offer(uint8_t packet[TNL_COOKIE_PACKET_SIZE], const tnl_head *hello,
+                        const uint8_t secret[TNL_COOKIE_SECRET_SIZE], const uint8_t *address,
+                        size_t address_size);
+
+#endif
