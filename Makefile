@@ -40,7 +40,7 @@ lint: tools
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- -std=c99 -Iinclude -Isrc
+		xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- -std=c99 -Iinclude -Isrc -Ipython/native
 
 format: tools
 	$(BIN)/ruff format
@@ -62,7 +62,7 @@ $(VENV)/tools: requirements-dev.txt
 package: $(VENV)/package
 
 $(VENV)/package: $(VENV)/tools pyproject.toml CMakeLists.txt $(wildcard python/*.*) \
-		$(shell find cmake include src)
+		$(shell find cmake include src python/native)
 	$(BIN)/pip install --quiet --no-build-isolation --no-deps \
 		--config-settings build-dir=build/package --editable .
 	@touch $@

@@ -101,6 +101,12 @@ class Peers(Mapping[str, PublicKey]):
     def name_of(self, key: PublicKey) -> str | None:
         return self._names.get(key)
 
+    def _copy(self) -> Peers:
+        """Checks nothing again, so it is quick for a whole fleet."""
+        copy = Peers()
+        vars(copy).update((name, table.copy()) for name, table in vars(self).items())
+        return copy
+
     def _with_id(self, short_id: bytes) -> tuple[PublicKey, ...]:
         return self._by_id.get(short_id, ())
 

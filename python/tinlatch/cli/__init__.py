@@ -9,7 +9,18 @@ from .._files import holds_secret
 from ..errors import Error
 from ._completion import with_completion
 
-COMMANDS = ("keygen", "pubkey", "listen", "connect", "pair", "provision", "simulate", "demo")
+COMMANDS = (
+    "keygen",
+    "pubkey",
+    "listen",
+    "connect",
+    "pair",
+    "gateway",
+    "show",
+    "provision",
+    "simulate",
+    "demo",
+)
 
 _INTERRUPTED = 130
 

@@ -22,10 +22,29 @@ _MAX_REFUSALS = 5
 _MAX_QUEUED = 1 << 20
 
 
+def mtu_of(address: Address) -> int:
+    return address.number("mtu", _DEFAULT_MTU, MIN_MTU, 65507)
+
+
+async def open_socket(address: Address, end: str) -> socket.socket:
+    """A socket after its `bind` or `connect`."""
+    loop = asyncio.get_running_loop()
+    found = await loop.getaddrinfo(*address.host_and_port(), type=socket.SOCK_DGRAM)
+    # Nothing tells which address of a name is served, so both ends prefer IPv4.
+    family, *_, name = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    endpoint = socket.socket(family, socket.SOCK_DGRAM)
+    try:
+        getattr(endpoint, end)(name)
+    except BaseException:
+        endpoint.close()
+        raise
+    return endpoint
+
+
 class _Endpoint(asyncio.DatagramProtocol):
     def __init__(self, address: Address) -> None:
         self.address = address
-        self.mtu = address.number("mtu", _DEFAULT_MTU, MIN_MTU, 65507)
+        self.mtu = mtu_of(address)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.DatagramTransport, transport)
@@ -39,12 +58,8 @@ class _Endpoint(asyncio.DatagramProtocol):
     async def opened(self, end: str) -> AsyncIterator[None]:
         loop = asyncio.get_running_loop()
         with self.address.opening():
-            found = await loop.getaddrinfo(*self.address.host_and_port(), type=socket.SOCK_DGRAM)
-            # Nothing tells which address of a name is served, so both ends prefer IPv4.
-            family, *_, name = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-            endpoint = socket.socket(family, socket.SOCK_DGRAM)
+            endpoint = await open_socket(self.address, end)
             try:
-                getattr(endpoint, end)(name)
                 await loop.create_datagram_endpoint(lambda: self, sock=endpoint)
             except BaseException:
                 endpoint.close()

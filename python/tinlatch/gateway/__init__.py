@@ -1,0 +1,8 @@
+"""A server for fleets: it ends the devices' channels, and hands on their messages by name."""
+
+from ._downlinks import Result
+from ._mqtt import bridge
+from ._types import DeviceStatus, Limits, Uplink
+from .server import Gateway, start_gateway
+
+__all__ = ["DeviceStatus", "Gateway", "Limits", "Result", "Uplink", "bridge", "start_gateway"]

@@ -1,0 +1,101 @@
+"""The socket on which a gateway describes itself: a line of JSON, then one for each peer."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import socket
+import stat
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import _files
+from ..errors import FileError
+
+if TYPE_CHECKING:
+    from .server import Gateway
+
+_PEERS_AT_ONCE = 200
+_PATIENCE = 30.0
+
+
+def _checked_folder(chosen: str | None) -> Path:
+    if chosen is not None:
+        return Path(chosen)
+    runtime = os.environ.get("XDG_RUNTIME_DIR")
+    folder = (
+        Path(runtime, "tinlatch")
+        if runtime
+        else Path(tempfile.gettempdir(), f"tinlatch-{os.getuid()}")
+    )
+    with _files.located(folder), suppress(FileNotFoundError):
+        status = folder.lstat()  # Anyone can make a folder of this name first.
+        if (
+            not stat.S_ISDIR(status.st_mode)
+            or status.st_uid != os.getuid()
+            or status.st_mode & 0o22
+        ):
+            raise FileError("this folder is not ours alone; choose another with --control")
+    return folder
+
+
+@asynccontextmanager
+async def serving(gateway: Gateway, chosen: str | None) -> AsyncIterator[None]:
+    async def describe(_: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            peers, batch = gateway.devices(), [{"pid": os.getpid(), **gateway.summary()}]
+            while batch:
+                writer.write("".join(f"{json.dumps(entry)}\n" for entry in batch).encode())
+                await asyncio.wait_for(writer.drain(), _PATIENCE)
+                await asyncio.sleep(0)
+                batch = list(islice(peers, _PEERS_AT_ONCE))
+            writer.write(b"null\n")
+            writer.close()
+        except (OSError, asyncio.TimeoutError, asyncio.CancelledError):
+            writer.transport.abort()
+
+    folder = _checked_folder(chosen)
+    path = folder / f"{os.getpid()}.sock"
+    with _files.located(folder):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _checked_folder(chosen)
+        if len(os.fsencode(path)) > 100:
+            raise FileError("this path is too long for a socket; choose another with --control")
+        server = await asyncio.start_unix_server(describe, path, start_serving=False)
+        path.chmod(0o600)
+        await server.start_serving()
+    try:
+        yield
+    finally:
+        server.close()
+        path.unlink(missing_ok=True)
+
+
+def descriptions(chosen: str | None) -> Iterator[dict[str, Any]]:
+    """What each gateway in the folder says. One that was killed leaves a dead socket behind."""
+    folder, found = _checked_folder(chosen), False
+    with _files.located(folder), suppress(FileNotFoundError):
+        for name in sorted(os.listdir(folder)):
+            if name.endswith(".sock") and name.removesuffix(".sock").isdigit():
+                with suppress(ConnectionRefusedError, FileNotFoundError):
+                    description, found = _ask(folder / name), True
+                    yield description
+    if not found:
+        cause = "no gateway is running here; --control names the folder of another"
+        raise FileError(cause, _files.shown(folder))
+
+
+def _ask(path: Path) -> dict[str, Any]:
+    with socket.socket(socket.AF_UNIX) as endpoint:
+        endpoint.settimeout(_PATIENCE)
+        endpoint.connect(str(path))
+        with endpoint.makefile("rb") as lines, suppress(ValueError, TimeoutError):
+            summary, *peers, end = map(json.loads, lines)
+            if end is None:
+                return {**summary, "peers": peers}
+    raise FileError("the gateway did not finish its answer", _files.shown(path))

@@ -1,0 +1,155 @@
+"""A gateway's keys and files, with ways to start it, its devices and a client of its broker."""
+
+import asyncio
+import contextlib
+import json
+import tempfile
+from dataclasses import replace
+
+import tinlatch
+from paho.mqtt import client as paho
+from tinlatch.gateway import Limits, start_gateway
+from tinlatch.gateway._broker import properties
+
+from lab.fleet import Fleet
+from tests.host.programs import Background, run, until, wait_for
+
+NAMES = ("door", "meter", "pump")
+DEVICE = tinlatch.Options(retry=0.05, retry_max=0.4, timeout=100, max_message=256, window=8)
+SERVER = tinlatch.Options(retry=0.05, retry_max=0.4, timeout=100)
+
+
+class Site(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.peers_file = folder, folder / "peers.txt"
+        # A socket's path must be short, and pytest's folders are not.
+        self.control = self.enter_context(tempfile.TemporaryDirectory())
+        self.key = tinlatch.SecretKey.generate()
+        self.key.save(folder / "gateway.key")
+        self.enroll(*NAMES)
+
+    def enroll(self, *names):
+        self.keys = {name: tinlatch.SecretKey.generate(self.key.type) for name in names}
+        self.peers = tinlatch.Peers({name: key.public_key for name, key in self.keys.items()})
+        self.peers.save(self.peers_file)
+
+    def fleet(self, address, **options):
+        return Fleet(self.key.public_key, address, replace(DEVICE, **options))
+
+    @contextlib.asynccontextmanager
+    async def library(self, address="udp://127.0.0.1:0", options=(), **limits):
+        """A gateway in this process, and a fleet for it."""
+        gateway = await start_gateway(
+            address,
+            self.key,
+            self.peers_file,
+            options=replace(SERVER, **dict(options)),
+            limits=Limits(**limits),
+        )
+        shared = {name: value for name, value in dict(options).items() if name == "suite"}
+        try:
+            with self.fleet(gateway.addresses[0], **shared) as fleet:
+                yield gateway, fleet
+        finally:
+            await gateway.close(0)
+
+    async def online(self, fleet, name="door", **kwargs):
+        device = fleet.add(self.keys[name], **kwargs)
+        device.start()
+        await until(lambda: device.sessions)
+        return device
+
+    def arguments(self, *extra, address="udp://127.0.0.1:0"):
+        files = ("-i", self.folder / "gateway.key", "--peers", self.peers_file)
+        return ("gateway", address, *files, "--control", self.control, *extra)
+
+    def command(self, *extra, address="udp://127.0.0.1:0", **kwargs):
+        arguments = self.arguments(*extra, address=address)
+        process = self.enter_context(Background(self.folder, *arguments, **kwargs))
+        process.says('"event": "ready"')
+        process.address = process.says(r'"address": "(\S+)"')[1]
+        return process
+
+    def show(self):
+        return json.loads(run("show", "--control", self.control, "--json").stdout)
+
+    def client(self, broker, **kwargs):
+        return self.enter_context(Client(broker, **kwargs))
+
+
+def drops(gateway):
+    return gateway.summary()["drops"]
+
+
+def gauge(gateway, name):
+    return gateway.summary()["gauges"][name]
+
+
+def events(process, kind):
+    lines = map(json.loads, process.output.split(b"\n")[:-1])
+    return [line for line in lines if line["event"] == kind]
+
+
+async def round_trip(gateway, device, payload=b"ping"):
+    """A confirmed uplink. Once it is through, so is all that the device sent before."""
+    device.send(payload)
+    while (uplink := await gateway.recv()).payload != payload:
+        uplink.confirm()
+    uplink.confirm()
+    await until(lambda: not device.unconfirmed)
+    return uplink
+
+
+def put_to_sleep(device):
+    """Its radio hears nothing. Gives the list of what it missed."""
+    missed = []
+    device.filter = lambda datagram, going_out: not going_out and missed.append(datagram)
+    return missed
+
+
+async def settle():
+    """Time for something that must not happen to happen."""
+    await asyncio.sleep(0.3)
+
+
+class Client:
+    """A persistent subscriber to everything, which reconnects by itself."""
+
+    def __init__(self, broker, login=None, ca_file=None, protocol=paho.MQTTv5):
+        self.messages, subscribed = [], []
+        five = protocol == paho.MQTTv5
+        self._client = client = paho.Client(
+            paho.CallbackAPIVersion.VERSION2, f"test-{id(self)}", protocol=protocol
+        )
+        if login:
+            client.username_pw_set(*login)
+        if ca_file:
+            client.tls_set(str(ca_file))
+        client.reconnect_delay_set(0.1, 0.5)
+        client.on_message = lambda _, __, message: self.messages.append(message)
+        client.on_subscribe = lambda *_: subscribed.append(True)
+        lasting = properties(paho.PacketTypes.CONNECT, SessionExpiryInterval=3600)
+        session = {"clean_start": False, "properties": lasting} if five else {}
+        client.connect("127.0.0.1", broker.port, **session)
+        client.loop_start()
+        client.subscribe("#", qos=1)
+        wait_for(lambda: subscribed)
+
+    def on(self, topic):
+        return [bytes(m.payload) for m in self.messages if m.topic == f"tinlatch/{topic}"]
+
+    def results(self, level):
+        return [(r["id"], r["result"]) for r in map(json.loads, self.on(f"{level}/result"))]
+
+    def publish(self, topic, payload, retain=False, **extras):
+        extras = properties(**extras) if extras else None
+        self._client.publish(f"tinlatch/{topic}", payload, 1, retain, extras).wait_for_publish(100)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._client.disconnect()
+        self._client.on_disconnect = None
+        self._client.loop_stop()
