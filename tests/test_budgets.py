@@ -53,14 +53,16 @@ def test_a_profile_adds_up_to_its_figure():
         assert measurement.profiles[figure].total() == measurement.figures[figure]
 
 
-def test_rewriting_the_page_keeps_its_prose(monkeypatch, tmp_path):
+def test_rewriting_the_page_keeps_its_prose_and_other_rows(monkeypatch, tmp_path):
     original = report.PAGE.read_text()
     monkeypatch.setattr(report, "PAGE", tmp_path / "page.md")
     report.PAGE.write_text(original)
     report.rewrite_page({"host": {"wire": {"handshake": 161}}})
+    report.rewrite_page({"cortex-m4": {"x25519": {"cycles": 1234}}})
     page = report.PAGE.read_text()
     assert page.startswith(original.split(report.START)[0])
     assert page.endswith(original.split(report.END)[1])
+    assert "| 1,234 |" in " ".join(page.split())
     assert "| 161 | 160 | NO |" in " ".join(page.split())
 
 

@@ -20,12 +20,12 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--core", action="append", choices=CORES, help="only this; may repeat")
     parser.add_argument("--no-peers", action="store_true", help="leave out the other libraries")
     parser.add_argument("--profile", action="store_true", help="split each figure by function")
-    parser.add_argument("--docs", action="store_true", help="rewrite docs/performance.md's tables")
+    parser.add_argument(
+        "--docs", action="store_true", help="put the figures in docs/performance.md"
+    )
     options = parser.parse_intermixed_args()
     if unknown := set(options.operations) - set(BENCHMARKS):
         parser.error(f"no operation {', '.join(sorted(unknown))}; --help lists them")
-    if options.docs and (options.operations or options.core or options.no_peers):
-        parser.error("--docs needs a full run")
     return options
 
 
@@ -63,8 +63,6 @@ def main() -> None:
         print(f"Left out: {reason}")
     OUTPUT.write_text(json.dumps(results, indent=2) + "\n")
     if options.docs:
-        if missing:
-            sys.exit(f"bench: {report.PAGE.name} is unchanged, since some figures are missing")
         report.rewrite_page(results)
 
 

@@ -45,11 +45,12 @@ class Peer:
             *("arm-none-eabi-gcc", "-mthumb", f"-mcpu={core.target}", "-O2", "-w"),
             *("-ffunction-sections", "-fdata-sections"),
         )
-        objects = self._objects(compiler)
-        output = objects[0].with_name(f"{symbols[0]}.elf")
         bare = ("-nostartfiles", "--specs=nano.specs", "--specs=nosys.specs", "-Wl,-e,0")
-        build.run(*compiler, *bare, *elf.keep_only(symbols), *objects, "-o", output)
-        return MeteredProgram(output, core.timings), elf.flash_by_symbol(output)
+        with build.locked("peers"):
+            objects = self._objects(compiler)
+            output = objects[0].with_name(f"{symbols[0]}.elf")
+            build.run(*compiler, *bare, *elf.keep_only(symbols), *objects, "-o", output)
+            return MeteredProgram(output, core.timings), elf.flash_by_symbol(output)
 
 
 def benchmark(name: str, table: str, measure: Callable[[Core], Measurement]) -> Benchmark:

@@ -99,6 +99,15 @@ def _machine() -> str:
 
 
 def rewrite_page(results: Results) -> None:
-    before, rest = PAGE.read_text().split(START)
-    _, after = rest.split(END)
-    PAGE.write_text(f"{before}{START}\n{_machine()}\n{tables(results)}\n{END}{after}")
+    """Replace the rows that were measured. The others come from the JSON file beside the page."""
+    store = PAGE.with_suffix(".json")
+    with build.locked("performance"):
+        earlier: Results = json.loads(store.read_text()) if store.exists() else {}
+        merged: Results = {}
+        for core in CORES:
+            rows = earlier.get(core, {}) | results.get(core, {})
+            merged[core] = {name: rows[name] for name in BENCHMARKS if name in rows}
+        store.write_text(json.dumps(merged, indent=2) + "\n")
+        before, rest = PAGE.read_text().split(START)
+        _, after = rest.split(END)
+        PAGE.write_text(f"{before}{START}\n{_machine()}\n{tables(merged)}\n{END}{after}")
