@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from lab import machine
+from lab import armcycles, machine
 from lab.build import ROOT
 from tests.jobs import junk
 
@@ -58,6 +58,14 @@ def path(target, function, *arguments):
         return result.instructions, result.cycles
     assert result.divisions == 0
     return result.pc_hash, result.memory_hash
+
+
+def leftovers(target, name, secret, peer):
+    """The stack of an Arm core, after a blocking call."""
+    cpu = harness(target).meter._cpu
+    cpu.mem_write(armcycles.STACK, bytes(armcycles.STACK_SIZE))
+    assert run(target, name, len(peer), secret, peer)
+    return bytes(cpu.mem_read(armcycles.STACK, armcycles.STACK_SIZE))
 
 
 def advance(target, name, call, job, secret, peer):

@@ -161,6 +161,13 @@ def test_traces_do_not_depend_on_secrets(target):
 
 
 @pytest.mark.parametrize("target", ARM_CORES)
+def test_nothing_secret_stays_on_the_stack(target):
+    assert describe(target, SAFE_PRIME) == OK
+    secrets, peer = (to_bytes(7, 20), to_bytes(3**100, 20)), to_bytes(5**99, 32)
+    assert len({groups.leftovers(target, "custom", secret, peer) for secret in secrets}) == 1
+
+
+@pytest.mark.parametrize("target", ARM_CORES)
 def test_every_call_is_at_most_one_unit(target):
     assert describe(target, SAFE_PRIME) == OK
     results = groups.calls(target, "custom", to_bytes(3**100, 20), to_bytes(5**99, 32))

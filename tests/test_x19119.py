@@ -124,6 +124,11 @@ def test_traces_do_not_depend_on_secrets(target):
 
 
 @pytest.mark.parametrize("target", ARM_CORES)
+def test_nothing_secret_stays_on_the_stack(target):
+    assert len({groups.leftovers(target, "x19119", secret, PEER) for secret in (SECRET, PEER)}) == 1
+
+
+@pytest.mark.parametrize("target", ARM_CORES)
 def test_every_call_is_at_most_one_unit(target):
     results = groups.calls(target, "x19119", SECRET, PEER)
     assert results[-1].value

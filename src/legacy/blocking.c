@@ -17,7 +17,9 @@ static tnl_status run(const tnl_dh *dh, uint8_t *out, const uint8_t *secret, con
     dh->start(dh, job, secret, peer);
     while (!dh->step(job)) {
     }
-    if (dh->finish(out, job)) {
+    bool valid = dh->finish(out, job);
+    tnl_wipe_stack();
+    if (valid) {
         return TNL_OK;
     }
     return peer == NULL ? TNL_ERR_KEY : TNL_ERR_POINT;
