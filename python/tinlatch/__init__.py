@@ -1,5 +1,6 @@
 """A secure channel for tiny devices: the other end. All that is public is named here."""
 
+from ._groups import LEGACY_KEY_TYPES
 from .channel import Channel, Config, Counters, Input, Link, Message, Outcome, Poll, State, Want
 from .client import open_connection
 from .connection import Connection
@@ -13,11 +14,13 @@ from .errors import (
     DuplicatePeerError,
     Error,
     FileError,
+    GroupError,
     InputError,
     InvalidPointError,
     KeyFormatError,
     KeySecrecyError,
     KeyTypeError,
+    LegacyError,
     LinkError,
     LockedError,
     NotOfferedError,
@@ -44,6 +47,7 @@ from .logins import PasswordConfig, login, start_login_server
 from .noise import NoiseHandshake, NoiseTransport
 from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
 from .pairing import accept_pairing, pair
+from .parameters import load_group
 from .passwords import Password, PasswordRecord, Stretching
 from .peers import MAX_NAME_LENGTH, MAX_PEERS_FILE_SIZE, Peers, add_peer
 from .psk import PresharedKey
@@ -51,6 +55,7 @@ from .server import Limits, Server, start_server
 
 __all__ = [
     "KEY_TYPES",
+    "LEGACY_KEY_TYPES",
     "MAX_KEY_FILE_SIZE",
     "MAX_MESSAGE",
     "MAX_NAME_LENGTH",
@@ -72,6 +77,7 @@ __all__ = [
     "DuplicatePeerError",
     "Error",
     "FileError",
+    "GroupError",
     "Guard",
     "GuardState",
     "Input",
@@ -80,6 +86,7 @@ __all__ = [
     "KeyFormatError",
     "KeySecrecyError",
     "KeyTypeError",
+    "LegacyError",
     "Limits",
     "Link",
     "LinkError",
@@ -120,6 +127,7 @@ __all__ = [
     "Want",
     "accept_pairing",
     "add_peer",
+    "load_group",
     "login",
     "open_connection",
     "pair",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from . import _groups
 from ._core import ffi, lib
 from .errors import ArgumentError
 
@@ -31,21 +32,26 @@ JULIA = {
 PASSWORD = {name: Suite(getattr(lib, f"suite_{name}"), "julia") for name in ("cpace", "pace")}
 NAMED = JULIA | PASSWORD
 
-#: By their part of a protocol name: the type of their keys, and their descriptor.
-DH_FUNCTIONS: dict[str, tuple[str, Any]] = {"25519": ("x25519", lib.dh_25519)}
-
 _PROTOCOL_NAME = re.compile(
     r"[A-Za-z]+_([NKXI])1?([NKX]?)(\w*?(?:\+psk\d)*)_([A-Za-z0-9]+)_[\w.]+", re.ASCII
 )
+
+
+def _dh_function(name: str) -> tuple[str, Any] | None:
+    """By its part of a protocol name: the type of its keys, and its descriptor."""
+    if name == "25519":
+        return "x25519", lib.dh_25519
+    _groups.refuse_unloaded(name)
+    return (name, _groups.GROUPS[name].descriptor) if name in _groups.GROUPS else None
 
 
 @lru_cache(maxsize=256)
 def find(name: str) -> Suite:
     if name in NAMED:
         return NAMED[name]
-    if (parts := _PROTOCOL_NAME.fullmatch(name)) and parts[4] in DH_FUNCTIONS:
-        initiator, responder, modifiers, dh_name = parts.groups()
-        key_type, dh = DH_FUNCTIONS[dh_name]
+    if (parts := _PROTOCOL_NAME.fullmatch(name)) and (function := _dh_function(parts[4])):
+        initiator, responder, modifiers, _ = parts.groups()
+        key_type, dh = function
         built, memory = ffi.new("tnl_suite **"), ffi.new("uint8_t[]", lib.TNL_NOISE_SUITE_SIZE)
         if lib.tnl_noise_build(built, memory, len(memory), name.encode(), dh) == lib.TNL_OK:
             return Suite(

@@ -37,6 +37,14 @@ class KeyTypeError(InputError):
     """The key's type is unknown, or does not serve this suite."""
 
 
+class LegacyError(KeyTypeError):
+    """A legacy group is used without the opt-in."""
+
+
+class GroupError(InputError):
+    """A file of DH parameters is malformed, or its group is unfit."""
+
+
 class PeerNameError(InputError):
     """A peer's name is missing, unusable or unknown."""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from . import _files, _key_text
+from . import _files, _groups, _key_text
 from ._core import ffi, lib
 from .errors import (
     InvalidPointError,
@@ -55,6 +55,9 @@ def _key_type(name: str) -> _KeyType:
         raise KeyTypeError(
             "this is a pre-shared key; it goes with --psk-file, and has no public key"
         )
+    if group := _groups.GROUPS.get(name):
+        return _KeyType(group.secret_size, group.public_size, group.derive)
+    _groups.refuse_unloaded(name)
     if name not in _TYPES:
         raise KeyTypeError(f'unknown key type "{name}"; this version has {", ".join(_TYPES)}')
     return _TYPES[name]
@@ -130,7 +133,7 @@ class PublicKey:
 
     def _prepare(self, with_table: bool = False) -> tuple[bytes, bytes]:
         """Checks the key fully. Gives its prepared form and its table, which may be empty."""
-        kind = _TYPES[self.type]
+        kind = _key_type(self.type)
         if kind.prepare is None:
             return b"", b""
         prepared = ffi.new("uint8_t[]", kind.prepared_size)
@@ -153,7 +156,7 @@ class SecretKey:
 
     def __init__(self, raw: bytes, type: str = "julia") -> None:
         self._raw = _checked_size(raw, type, secret=True)
-        kind = _TYPES[type]
+        kind = _key_type(type)
         public = ffi.new("uint8_t[]", kind.size(secret=False))
         if kind.derive(public, self._raw) != lib.TNL_OK:
             raise KeyFormatError('this secret key is unusable; "tinlatch keygen" makes a new one')
@@ -164,8 +167,9 @@ class SecretKey:
         return self.public_key.type
 
     @classmethod
-    def generate(cls, type: str = "julia") -> SecretKey:
+    def generate(cls, type: str = "julia", *, legacy: bool = False) -> SecretKey:
         """Makes a key from the operating system's random source."""
+        _groups.require_opt_in(type, legacy)
         return cls(_random_secret(_key_type(type).size(secret=True)), type)
 
     @classmethod

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import _suites
+from . import _groups, _suites
 from ._core import lib
 from .errors import ArgumentError
 from .psk import PresharedKey
@@ -28,6 +28,8 @@ class Options:
     psk: PresharedKey | tuple[PresharedKey, ...] = ()
     #: Talks to a peer that the suite gives no static key, and so could be anyone.
     anonymous: bool = False
+    #: Allows a suite whose group is one of LEGACY_KEY_TYPES, or came from `load_group`.
+    legacy: bool = False
     #: Context that both sides must agree on. It is authenticated and never sent.
     prologue: bytes = b""
     #: An initiator sends its whole public key, for a responder that has not pinned it.
@@ -54,6 +56,7 @@ class Options:
     random: Callable[[int], bytes] | None = None
 
     def __post_init__(self) -> None:
+        _groups.require_opt_in(self.key_type, self.legacy)
         if len(self._psks) != self._suite.psks:
             raise ArgumentError(
                 f"{self.suite} takes {self._suite.psks or 'no'} pre-shared "

@@ -9,10 +9,12 @@ from typing import TypeVar
 import click
 
 from .. import _suites
+from .._groups import LEGACY_KEY_TYPES
 from ..errors import InputError
 from ..keys import KEY_TYPES, PublicKey, SecretKey
 from ..options import PASSWORD_SUITES, SUITES, Options
 from ..psk import PresharedKey
+from . import _legacy
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -22,10 +24,12 @@ def type_option(*other_types: str) -> Callable[[_Command], _Command]:
         "-t",
         "--type",
         "key_type",
-        type=click.Choice([*KEY_TYPES, *other_types]),
+        type=click.Choice([*KEY_TYPES, *other_types, *LEGACY_KEY_TYPES]),
+        metavar="TYPE",
         default=KEY_TYPES[0],
         show_default=True,
-        help="The type of key to make.",
+        help=f"The type of key to make: {', '.join([*KEY_TYPES, *other_types])}; or with --legacy, "
+        f"{', '.join(LEGACY_KEY_TYPES)}.",
     )
 
 
@@ -61,6 +65,7 @@ _CHANNEL_PARAMETERS = (
         help="Talk to a peer that the suite gives no key, and so could be anyone.",
     ),
     timeout_option,
+    _legacy.options,
 )
 
 ADDRESSES = "ADDRESS is tcp://HOST:PORT, udp://HOST:PORT, serial://DEVICE?baud=N or ble://NAME."
@@ -91,6 +96,7 @@ def pipe_options(
         suite=suite,
         psk=tuple(map(PresharedKey.load, psk_files)),
         anonymous=anonymous,
+        legacy=_legacy.allowed(),
         timeout=timeout,
         keepalive=max(timeout / 3, 0.001),
         hold_confirmations=True,

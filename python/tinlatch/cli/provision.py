@@ -10,7 +10,7 @@ from ..errors import DuplicatePeerError
 from ..keys import SecretKey
 from ..passwords import Password, PasswordRecord
 from ..peers import Peers, add_peer
-from . import _common, _password
+from . import _common, _legacy, _password
 
 
 @click.command("provision")
@@ -35,6 +35,7 @@ from . import _common, _password
 @click.option("--setup-code", metavar="FILE", help="Make a random password, and write it here.")
 @click.option("--memory", metavar="MIB", type=int, help="For Argon2id: 19 to 256; 64 by default.")
 @click.option("--passes", metavar="N", type=int, help="For Argon2id: 2 to 10; 3 by default.")
+@_legacy.options
 def command(
     output: str,
     form: str | None,
@@ -73,9 +74,10 @@ def command(
         raise click.UsageError("--format record holds no keys")
     typed = click.get_current_context().get_parameter_source("key_type") != ParameterSource.DEFAULT
     if identity is None:
-        key = SecretKey.generate(key_type)
+        key = SecretKey.generate(_legacy.type_to_make(key_type), legacy=_legacy.allowed())
     else:
         key = SecretKey.load(identity, key_type if typed else None)
+        _legacy.check(key.type)
 
     peers = Peers() if peers_file is None else Peers.load(peers_file, key.type)
     for number, text in enumerate(peer_keys, 1):

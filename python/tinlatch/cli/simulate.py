@@ -12,6 +12,7 @@ from ..errors import SessionLostError
 from ..keys import SecretKey
 from ..options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, Options
 from ..psk import PresharedKey
+from . import _legacy
 from ._common import has_key
 
 _SECONDS = click.FloatRange(0, 3600)
@@ -20,7 +21,7 @@ _MAX_MESSAGES = 100_000
 
 def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
     """The keys are seeded too: they protect nothing, and a stream's escapes follow them."""
-    size = len(SecretKey.generate(options.key_type)._raw)
+    size = len(SecretKey.generate(options.key_type, legacy=options.legacy)._raw)
     device, hub = (SecretKey(options._random(size), options.key_type) for _ in range(2))
     hub_key = hub.public_key if has_key(options, 1) else None
     return (
@@ -87,6 +88,7 @@ def _measure(simulation: Simulation, name: str, application: Callable[[], bool])
 )
 @click.option("--suite", metavar="NAME", default=Options.suite)
 @click.option("--seed", type=int, default=0, help="Another seed loses other packets.")
+@_legacy.options
 def command(
     link: str,
     mtu: int,
@@ -115,6 +117,7 @@ def command(
         suite=suite,
         psk=(PresharedKey(random.Random(f"psk {seed}").randbytes(32)),) * _suites.find(suite).psks,
         anonymous=True,
+        legacy=_legacy.allowed(),
         max_message=size,
         window=window,
         retry=retry,
