@@ -120,6 +120,14 @@ void tnl_strobe_squeeze(tnl_strobe *strobe, unsigned operation, uint8_t *out, si
     operate(strobe, operation, out, out, size);
 }
 
+static void absorb_name(tnl_strobe *strobe, const char *name)
+{
+    begin(strobe, TNL_STROBE_META | TNL_STROBE_AD);
+    while (*name != '\0') {
+        absorb_byte(strobe, (uint8_t)*name++);
+    }
+}
+
 void tnl_strobe_init(tnl_strobe *strobe, void (*permutation)(uint32_t *), size_t lanes_size,
                      const char *name)
 {
@@ -137,15 +145,31 @@ void tnl_strobe_init(tnl_strobe *strobe, void (*permutation)(uint32_t *), size_t
             permute(strobe);
         }
     }
-    begin(strobe, TNL_STROBE_META | TNL_STROBE_AD);
-    while (*name != '\0') {
-        absorb_byte(strobe, (uint8_t)*name++);
-    }
+    absorb_name(strobe, name);
+}
+
+void tnl_strobe_xoodoo_resume(tnl_strobe_xoodoo *strobe, const void *state, unsigned position)
+{
+    strobe->head.permute = tnl_xoodoo;
+    strobe->head.rate = TNL_STROBE_XOODOO_RATE;
+    strobe->head.position = (uint8_t)position;
+    strobe->head.position_begin = 0;
+    strobe->head.role = 0;
+    tnl_copy(strobe->lanes, state, sizeof strobe->lanes);
 }
 
 void tnl_strobe_xoodoo_init(tnl_strobe_xoodoo *strobe, const char *name)
 {
-    tnl_strobe_init(&strobe->head, tnl_xoodoo, sizeof strobe->lanes, name);
+    /* The lanes as tnl_strobe_init has them before the name, aligned for a quick copy. */
+    static const union {
+        uint8_t bytes[sizeof strobe->lanes];
+        uint32_t alignment;
+    } initial = {{0x5b, 0x8a, 0x85, 0xc6, 0x5d, 0x93, 0xa9, 0x96, 0xc3, 0x28, 0xbc, 0x1d,
+                  0xf8, 0x61, 0xb6, 0xaa, 0x22, 0x8b, 0xb4, 0xd9, 0xed, 0x67, 0xe7, 0x17,
+                  0xf2, 0x13, 0x42, 0x0b, 0x06, 0xb2, 0x00, 0xb3, 0x14, 0x97, 0x8e, 0x17,
+                  0xe5, 0x16, 0x91, 0x60, 0x0c, 0x8b, 0x13, 0xd6, 0x01, 0x89, 0x99, 0x20}};
+    tnl_strobe_xoodoo_resume(strobe, &initial, 0);
+    absorb_name((tnl_strobe *)strobe, name);
 }
 
 void tnl_strobe_keccak_init(tnl_strobe_keccak *strobe, const char *name)

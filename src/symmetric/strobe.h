@@ -55,8 +55,14 @@ typedef struct {
     uint32_t lanes[12];
 } tnl_strobe_xoodoo;
 
-/* Two permutations, and one more for each 14 bytes of the name. */
+enum { TNL_STROBE_XOODOO_RATE = 14 };
+
+/* One permutation for each 14 bytes of the name. */
 void tnl_strobe_xoodoo_init(tnl_strobe_xoodoo *strobe, const char *name);
+
+/* Rebuilds a state from its 48 bytes and its position. It must have seen no transport operation,
+ * and no operation may have begun since its last permutation. */
+void tnl_strobe_xoodoo_resume(tnl_strobe_xoodoo *strobe, const void *state, unsigned position);
 
 /* The standard instance, which has public vectors. */
 typedef struct {

@@ -2,11 +2,8 @@
  * a copy, since a running state could not survive a loss. */
 #include "symmetric/cipher.h"
 
-#include "arch/backend.h"
 #include "base/bytes.h"
 #include "symmetric/strobe.h"
-
-enum { RATE = 14 };
 
 static void set_key(tnl_cipher_key *key, const uint8_t secret[TNL_SECRET_SIZE])
 {
@@ -20,12 +17,7 @@ static void set_key(tnl_cipher_key *key, const uint8_t secret[TNL_SECRET_SIZE])
 /* Rebuilds the state that set_key left. */
 static void resume(tnl_strobe_xoodoo *strobe, const tnl_cipher_key *key)
 {
-    strobe->head.permute = tnl_xoodoo;
-    strobe->head.rate = RATE;
-    strobe->head.position = TNL_SECRET_SIZE % RATE;
-    strobe->head.position_begin = 0;
-    strobe->head.role = 0;
-    tnl_copy(strobe->lanes, key, sizeof *key);
+    tnl_strobe_xoodoo_resume(strobe, key, TNL_SECRET_SIZE % TNL_STROBE_XOODOO_RATE);
 }
 
 /* Strobe's RATCHET would erase only 14 bytes here, so the next key starts from a new state. */

@@ -274,26 +274,21 @@ tnl_armv7em_butterfly_moved:
     bx lr
 end tnl_armv7em_butterfly
 
-/* The standard convention around a kernel: *r0 = kernel(*r1). */
-.macro call_kernel kernel
+function tnl_field_mul
+    push {r0, r4-r11, lr}
     sub sp, #KERNEL_FRAME
+    mov r8, r2
     ldm r1, {r0-r7}
-    bl \kernel
+    bl tnl_armv7em_mul
     ldr r8, [sp, #KERNEL_FRAME]
     stm r8, {r0-r7}
     add sp, #KERNEL_FRAME + 4
     pop {r4-r11, pc}
-.endm
-
-function tnl_field_mul
-    push {r0, r4-r11, lr}
-    mov r8, r2
-    call_kernel tnl_armv7em_mul
 end tnl_field_mul
 
 function tnl_field_square
-    push {r0, r4-r11, lr}
-    call_kernel tnl_armv7em_square
+    movs r2, #1
+    b tnl_field_square_times
 end tnl_field_square
 
 /* The complement of x is 37 - x mod p, so a - b = ~(~a + b). */
