@@ -7,8 +7,8 @@ from nacl.bindings import crypto_scalarmult_ed25519_base_noclamp
 from lab.build import ROOT
 
 OUTPUT = ROOT / "src/curve/base_table.c"
-COMBS, TEETH, ENTRIES = 4, 4, 8
-SPACING = 256 // COMBS // TEETH
+TEETH, ENTRIES = 4, 8
+COMB_COUNTS = 4, 1
 
 P = 2**255 - 19
 L = 2**252 + 27742317777372353535851937790883648493
@@ -29,10 +29,10 @@ def limbs(*numbers: int) -> list[int]:
     return [number % P >> 32 * i & 0xFFFF_FFFF for number in numbers for i in range(8)]
 
 
-def entry(comb: int, index: int) -> list[int]:
-    signs = index | ENTRIES
-    teeth = sum((1 if signs >> i & 1 else -1) << SPACING * i for i in range(TEETH))
-    x, y = base_multiple(teeth << comb * TEETH * SPACING)
+def entry(combs: int, comb: int, index: int) -> list[int]:
+    signs, spacing = index | ENTRIES, 256 // combs // TEETH
+    teeth = sum((1 if signs >> i & 1 else -1) << spacing * i for i in range(TEETH))
+    x, y = base_multiple(teeth << comb * TEETH * spacing)
     half = pow(2, -1, P)
     return limbs((y + x) * half, (y - x) * half, D * x * y)
 
@@ -57,9 +57,13 @@ def generate() -> str:
         "/* clang-format off */",
         "const tnl_comb_limb tnl_base_table[TNL_BASE_COMBS][TNL_COMB_ENTRY_FIELDS * 8] = {",
     ]
-    for comb in range(COMBS):
-        columns = zip(*(entry(comb, index) for index in range(ENTRIES)), strict=True)
-        lines += ["    {", *(f"        {row(normal_form(words))}" for words in columns), "    },"]
+    for combs in COMB_COUNTS:
+        lines.append(f"#if TNL_BASE_COMBS == {combs}")
+        for comb in range(combs):
+            columns = zip(*(entry(combs, comb, index) for index in range(ENTRIES)), strict=True)
+            rows = (f"        {row(normal_form(words))}" for words in columns)
+            lines += ["    {", *rows, "    },"]
+        lines.append("#endif")
     return "\n".join([*lines, "};", ""])
 
 
