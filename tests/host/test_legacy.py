@@ -11,7 +11,7 @@ from tinlatch.cli import main
 from tests import openssl
 from tests.models.curve19119 import x19119
 
-from .programs import Listener, connect, in_event_loop, payload, run
+from .programs import Background, Listener, connect, in_event_loop, payload, run, until
 
 SAFE_PRIME = 2**1024 - 1093337
 PLAIN_PRIME = 2**1024 - 105
@@ -93,6 +93,7 @@ def test_each_command_needs_the_opt_in(tmp_path):
         ("simulate", *suite),
     ]
     online = [
+        ("gateway", "udp://127.0.0.1:0", "-i", key, "--peers", peers, *suite),
         ("listen", "tcp://127.0.0.1:0", "-i", key, "--peers", peers, *suite),
         (
             "connect",
@@ -132,6 +133,27 @@ def test_two_programs_talk_over_a_group_from_a_file(tmp_path, group_file):
     assert "--group" in run("pubkey", tmp_path / "client.key", "--legacy").said
     assert "about 73 bits" in invoke("keygen", "-o", tmp_path / "new", *flags[1:]).stderr
     assert invoke("keygen", "-o", tmp_path / "new", "-t", "sp160", *flags).exit_code == 2
+
+
+@pytest.mark.parametrize("key_type", ["sp160", "ffdhe2048"])
+def test_the_gateway_takes_an_uplink(tmp_path, key_type):
+    hub, node = (tinlatch.SecretKey.generate(key_type, legacy=True) for _ in range(2))
+    hub.save(tmp_path / "hub")
+    tinlatch.Peers({"node": node.public_key}).save(tmp_path / "peers")
+    suite = f"Disco_KK_{key_type}_Xoodoo"
+    files = ("-i", tmp_path / "hub", "--peers", tmp_path / "peers", "--control", tmp_path / "run")
+
+    @in_event_loop
+    async def send(address):
+        options = tinlatch.Options(suite=suite, legacy=True)
+        connection = await tinlatch.open_connection(address, node, hub.public_key, options=options)
+        await connection.send(b"21 degrees")
+        await until(lambda: b'"node"' in gateway.output)
+        await connection.abort()
+
+    flags = ("--legacy", "--suite", suite)
+    with Background(tmp_path, "gateway", "udp://127.0.0.1:0", *files, *flags) as gateway:
+        send(gateway.says(r"udp://127\.0\.0\.1:\d+")[0])
 
 
 @pytest.mark.parametrize("name", ["ffdhe2048", "ffdhe8192", "rfc5114p2048q224"])

@@ -18,7 +18,7 @@ from ..gateway.server import DEFAULT_OPTIONS
 from ..keys import MAX_KEY_FILE_SIZE, SecretKey
 from ..options import SUITES
 from ..transports.base import running
-from . import _common, _json_lines
+from . import _common, _json_lines, _legacy
 
 Consumer = Callable[[Gateway], Awaitable[None]]
 
@@ -58,6 +58,7 @@ def _limit(name: str, metavar: str, meaning: str) -> Callable[..., Any]:
 @_limit("downlink_ttl", "SECONDS", "The life of a downlink that names none.")
 @_limit("downlinks_per_device", "N", "Downlinks that may wait for one device.")
 @_option("-v", "--verbose", is_flag=True, help="Log each device that comes or goes.")
+@_legacy.options
 def command(
     addresses: tuple[str, ...],
     identity: str,
@@ -87,7 +88,13 @@ def command(
         consumer = functools.partial(bridge, url=to, prefix=_topics.checked_prefix(prefix), **login)
     elif credentials is not None or ca is not None:
         raise click.UsageError("--credentials and --ca need --to")
-    options = replace(DEFAULT_OPTIONS, suite=suite, timeout=timeout, early_data=early_data)
+    options = replace(
+        DEFAULT_OPTIONS,
+        suite=suite,
+        legacy=_legacy.allowed(),
+        timeout=timeout,
+        early_data=early_data,
+    )
     key = SecretKey.load(identity, options.key_type)
 
     handler = logging.StreamHandler()
