@@ -77,6 +77,7 @@ ARGUMENTS = {
     "tnl_comb_add": lambda rng, case: [elements(rng, case, 8)],
     "tnl_comb_look_up": lambda rng, case: [elements(rng, case, 3), elements(rng, case, 24), case],
     "tnl_ladder_step": lambda rng, case: [elements(rng, case, 5, bits=255), case % 2],
+    "tnl_sha512_rounds": lambda rng, case: [*(elements(rng, case, n) for n in (2, 4, 4)), 1],
     "tnl_xoodoo": lambda rng, case: [elements(rng, case, 2)[:48]],
 }
 

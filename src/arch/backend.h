@@ -1,8 +1,8 @@
 /* The contract that each back end meets.
  *
  * A back end is a folder here. It takes from portable32 every file whose stem it lacks, so it may
- * replace any of field, squares, ladder, comb, invert and xoodoo. No branch and no address may
- * depend on data. Assembly follows the core's standard calling convention. */
+ * replace any of field, squares, ladder, comb, invert, xoodoo and sha512_rounds. No branch and no
+ * address may depend on data. Assembly follows the core's standard calling convention. */
 #ifndef TNL_ARCH_BACKEND_H
 #define TNL_ARCH_BACKEND_H
 
@@ -43,5 +43,10 @@ void tnl_ladder_step(tnl_ladder *ladder, uint32_t swap);
 /* xoodoo: twelve rounds. The words hold the state's 48 bytes in order, on any core, so a
  * big-endian back end reverses each lane on the way in and out. */
 void tnl_xoodoo(uint32_t state[12]);
+
+/* sha512_rounds: sixteen rounds on the variables a to h, in words as base/halves.h has them. If
+ * extend is not 0, the block is first replaced by the schedule's next sixteen words. */
+void tnl_sha512_rounds(uint32_t work[16], uint32_t block[32], const uint32_t constants[32],
+                       unsigned extend);
 
 #endif

@@ -1,8 +1,9 @@
-/* Each 64-bit word is two halves, the high one first: on small cores a compiler's own 64-bit sums
- * branch on the carry, and its shifts call into libgcc. */
 #include "symmetric/sha512.h"
 
-enum { ROUNDS = 80, ROUNDS_PER_SLICE = 16, HIGH = 0, LOW = 1 };
+#include "arch/backend.h"
+#include "base/halves.h"
+
+enum { ROUNDS = 80, ROUNDS_PER_SLICE = 16 };
 
 static const uint32_t initial[16] = {
     0x6a09e667, 0xf3bcc908, 0xbb67ae85, 0x84caa73b, 0x3c6ef372, 0xfe94f82b, 0xa54ff53a, 0x5f1d36f1,
@@ -30,98 +31,18 @@ static const uint32_t constants[2 * ROUNDS] = {
     0x28db77f5, 0x23047d84, 0x32caab7b, 0x40c72493, 0x3c9ebe0a, 0x15c9bebc, 0x431d67c4, 0x9c100d4c,
     0x4cc5d4be, 0xcb3e42b6, 0x597f299c, 0xfc657e2a, 0x5fcb6fab, 0x3ad6faec, 0x6c44198c, 0x4a475817};
 
-static void add(uint32_t sum[2], uint32_t high, uint32_t low)
-{
-    uint32_t before = sum[LOW];
-    uint32_t after = before + low;
-    sum[LOW] = after;
-    sum[HIGH] += high + (((before & low) | ((before | low) & ~after)) >> 31);
-}
-
-static void add_word(uint32_t sum[2], const uint32_t word[2])
-{
-    add(sum, word[HIGH], word[LOW]);
-}
-
-/* One half of a word that is rotated right by 1 to 31 bits; with the halves exchanged, by 32 more.
- */
-#define ROTATE(own, other, count) ((own) >> (count) | (other) << (32 - (count)))
-
-static uint32_t half_sum0(uint32_t own, uint32_t other)
-{
-    return ROTATE(own, other, 28) ^ ROTATE(other, own, 2) ^ ROTATE(other, own, 7);
-}
-
-static uint32_t half_sum1(uint32_t own, uint32_t other)
-{
-    return ROTATE(own, other, 14) ^ ROTATE(own, other, 18) ^ ROTATE(other, own, 9);
-}
-
-/* These two leave out what their shift carries from the high half to the low. */
-static uint32_t half_sigma0(uint32_t own, uint32_t other)
-{
-    return ROTATE(own, other, 1) ^ ROTATE(own, other, 8) ^ own >> 7;
-}
-
-static uint32_t half_sigma1(uint32_t own, uint32_t other)
-{
-    return ROTATE(own, other, 19) ^ ROTATE(other, own, 29) ^ own >> 6;
-}
-
-/* The block holds the last sixteen words of the schedule. */
-static uint32_t *scheduled(tnl_hash *hash, size_t index)
-{
-    return hash->block.words + 2 * (index % 16);
-}
-
-static void extend_schedule(tnl_hash *hash, size_t round)
-{
-    uint32_t *word = scheduled(hash, round);
-    const uint32_t *x = scheduled(hash, round - 15);
-    add(word, half_sigma0(x[HIGH], x[LOW]), half_sigma0(x[LOW], x[HIGH]) ^ x[HIGH] << 25);
-    x = scheduled(hash, round - 2);
-    add(word, half_sigma1(x[HIGH], x[LOW]), half_sigma1(x[LOW], x[HIGH]) ^ x[HIGH] << 26);
-    add_word(word, scheduled(hash, round - 7));
-}
-
-/* The variables a to h stay in place, and their names move round. */
-static void run_round(tnl_hash *hash, size_t round)
-{
-#define VARIABLE(index) (hash->work + 2 * (((index) - round) % 8))
-    uint32_t *h = VARIABLE(7);
-    const uint32_t *x = VARIABLE(4);
-    const uint32_t *y = VARIABLE(5);
-    const uint32_t *z = VARIABLE(6);
-    add(h, half_sum1(x[HIGH], x[LOW]), half_sum1(x[LOW], x[HIGH]));
-    add(h, z[HIGH] ^ (x[HIGH] & (y[HIGH] ^ z[HIGH])), z[LOW] ^ (x[LOW] & (y[LOW] ^ z[LOW])));
-    add_word(h, constants + 2 * round);
-    add_word(h, scheduled(hash, round));
-    add_word(VARIABLE(3), h);
-    x = VARIABLE(0);
-    y = VARIABLE(1);
-    z = VARIABLE(2);
-    add(h, half_sum0(x[HIGH], x[LOW]), half_sum0(x[LOW], x[HIGH]));
-    add(h, (x[HIGH] & y[HIGH]) | (z[HIGH] & (x[HIGH] | y[HIGH])),
-        (x[LOW] & y[LOW]) | (z[LOW] & (x[LOW] | y[LOW])));
-#undef VARIABLE
-}
-
 static void compress(tnl_hash *hash)
 {
     size_t round = hash->round;
     if (round == 0) {
         tnl_hash_begin_block(hash);
     }
-    do {
-        if (round >= 16) {
-            extend_schedule(hash, round);
-        }
-        run_round(hash, round);
-    } while (++round % ROUNDS_PER_SLICE != 0);
+    tnl_sha512_rounds(hash->work, hash->block.words, constants + 2 * round, round != 0);
+    round += ROUNDS_PER_SLICE;
     if (round == ROUNDS) {
         round = 0;
         for (size_t i = 0; i < 16; i += 2) {
-            add_word(hash->chain + i, hash->work + i);
+            tnl_add_halves(hash->chain + i, hash->work[i + TNL_HIGH], hash->work[i + TNL_LOW]);
         }
     }
     hash->round = (uint8_t)round;
