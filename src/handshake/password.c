@@ -123,15 +123,14 @@ tnl_status tnl_password_map_to_curve(tnl_handshake *handshake)
 static tnl_status randomize(tnl_password *state)
 {
     const tnl_config *config = state->driver.config;
-    uint8_t factors[TNL_X25519_FACTORS_SIZE];
-    tnl_wipe(factors, sizeof factors);
-    bool drawn = config->random(config->random_context, factors, sizeof factors);
+    uint8_t *factors = state->client_tag; /* unused as yet; the ladder has no stack to spare */
+    bool drawn = config->random(config->random_context, factors, TNL_X25519_FACTORS_SIZE);
     tnl_x25519_randomize(&state->job.x25519, factors);
-    tnl_wipe(factors, sizeof factors);
+    tnl_wipe(factors, TNL_X25519_FACTORS_SIZE);
     return drawn ? TNL_AGAIN : TNL_ERR_RANDOM;
 }
 
-/* out = the scalar times point. It is one function, and calls the job itself, to save stack. */
+/* out = the scalar times point. */
 static tnl_status multiply(tnl_password *state, uint8_t *out, const uint8_t *point)
 {
     tnl_x25519_job *job = &state->job.x25519;
