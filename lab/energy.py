@@ -97,7 +97,7 @@ def plot(loads: dict[str, Load], path: Path) -> None:
         label = (end[0], 150 + 90 * order)
         arrow = {"arrowstyle": "->", "color": line.get_color()}
         whole.annotate(f"{suite} done", end, label, ha="center", arrowprops=arrow)
-    whole.set(title="With a 1 mJ buffer", xlabel="seconds", ylabel="charge, µJ", xmargin=0.1)
+    whole.set(title="With a 1 mJ buffer", xlabel="seconds", ylabel="charge, µJ", xmargin=0.16)
 
     load = loads["cpace"]
     seconds, joules = zip(*simulate(load, load.smallest_buffer), strict=True)

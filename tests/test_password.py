@@ -7,6 +7,7 @@ from functools import reduce
 import pytest
 from cpace import CPace, CPaceRole
 
+from lab.build import ROOT
 from lab.user_mode import Words
 from tests import vectors
 from tests.c_password import SALT, STRETCHED, StatusError, converse, harness, role, settings
@@ -141,6 +142,25 @@ def test_prologues_and_payloads_across_block_boundaries(host, suite):
         client, device = settings(suite, prologue=sample(1, size), payload=sample(2, size))
         _, result, _ = model.converse(role(host, False, client), model.device(device))
         assert result.payload == device.payload
+
+
+@suites
+def test_the_manuals_vectors(host, suite):
+    record = model.record(bytes(range(32)), bytes(range(32, 48)))
+    both = (
+        model.Settings(suite, record, bytes([n]) * 32, bytes([n + 1]) * 24) for n in b"\xa1\xb1"
+    )
+    (_, _, m3, m4, m5, m6), result, _ = converse(host, *both)
+    values = {
+        "Ya": m3[16:],
+        "Yb": m4[:32],
+        "Tb": m4[32:],
+        "m5": m5,
+        "m6": m6,
+        "binding": result.binding,
+    }
+    listing = "".join(f"{name:<9}{value.hex()}\n" for name, value in values.items())
+    assert f"\n{suite}\n{listing}" in (ROOT / "docs/passwords.md").read_text(encoding="utf-8")
 
 
 class Package:
