@@ -128,13 +128,19 @@ class Peers(Mapping[str, PublicKey]):
 
 def add_peer(path: _files.Path, name: str, key: PublicKey) -> None:
     """Adds a peer to a peers file atomically, keeping its comments. A missing file is created."""
+    _add_peers(path, {name: key})
+
+
+def _add_peers(path: _files.Path, added: Mapping[str, PublicKey]) -> None:
     with _files.editing(path):
         lines = _files.read_lines(path, MAX_PEERS_FILE_SIZE) if os.path.exists(path) else [_HEADER]
         with _files.located(path):
-            _parse(path, lines, None).add(name, key)
+            peers = _parse(path, lines, None)
+            for name, key in added.items():
+                peers.add(name, key)
         if not lines[-1]:
             lines.pop()
-        _write(path, [*lines, f"{key} {_normal_name(name)}"])
+        _write(path, [*lines, *(f"{key} {_normal_name(name)}" for name, key in added.items())])
 
 
 def _write(path: _files.Path, lines: list[str]) -> None:

@@ -10,11 +10,17 @@ from ..errors import DuplicatePeerError
 from ..keys import SecretKey
 from ..passwords import Password, PasswordRecord
 from ..peers import Peers, add_peer
-from . import _common, _legacy, _password
+from . import _batch, _common, _legacy, _password
 
 
 @click.command("provision")
-@click.option("-o", "--output", metavar="FILE", required=True, help="The file to create.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="The file to create; with --count, the folder.",
+)
 @click.option(
     "--format",
     "form",
@@ -29,7 +35,16 @@ from . import _common, _legacy, _password
 @click.option("--tables", is_flag=True, help="Add a comb table for each peer: faster, but larger.")
 @click.option("--prefix", default="device", show_default=True, help="What the C names start with.")
 @click.option("--enroll", metavar="FILE", help="Add the device to this peers file, as --name.")
-@click.option("--name", help="The device's name, for --enroll.")
+@click.option("--name", help="The device's name, for --enroll; with --count, how names start.")
+@click.option(
+    "--count",
+    metavar="N",
+    type=click.IntRange(1, _batch.MAX_COUNT),
+    help="Make this many devices, and their peers file.",
+)
+@click.option(
+    "--first", metavar="N", type=click.IntRange(0), help="The first one's number; else 1."
+)
 @_password.file_option
 @_password.ask_option
 @click.option("--setup-code", metavar="FILE", help="Make a random password, and write it here.")
@@ -47,6 +62,8 @@ def command(
     prefix: str,
     enroll: str | None,
     name: str | None,
+    count: int | None,
+    first: int | None,
     password_file: str | None,
     ask_password: bool,
     setup_code: str | None,
@@ -60,7 +77,11 @@ def command(
     """
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
         raise click.UsageError("--prefix must be a C identifier")
-    if (enroll is None) != (name is None):
+    if count is not None and (identity or password_file or ask_password or setup_code):
+        raise click.UsageError("--count makes a new key for each device, and no passwords")
+    if count is None and first is not None:
+        raise click.UsageError("--first needs --count")
+    if count is None and (enroll is None) != (name is None):
         raise click.UsageError("--enroll and --name go together")
     form = form or ("binary" if output.lower().endswith(".bin") else "c")
     if not _password.at_most_one(
@@ -84,6 +105,18 @@ def command(
         peers.add(f"--peer {number}", _common.public_key_option(text, key.type))
     if (own_name := peers.name_of(key.public_key)) is not None:
         raise DuplicatePeerError(f'the peer "{_files.shown(own_name)}" has the device\'s own key')
+
+    if count is not None:
+
+        def contents(device: SecretKey) -> bytes:
+            if form == "binary":
+                return _provision.binary_record(device, peers, tables)
+            return _provision.c_header(device, peers, tables, prefix, None)
+
+        names = _batch.numbered(name or "device", 1 if first is None else first, count)
+        suffix = ".bin" if form == "binary" else ".h"
+        _batch.provision(output, names, key.type, suffix, contents, enroll)
+        return
 
     password = record = None
     if setup_code or password_file or ask_password:
