@@ -15,6 +15,14 @@ from lab.fleet import Fleet
 from tests.host.programs import Background, run, until, wait_for
 
 NAMES = ("door", "meter", "pump")
+# The patterns in which both sides have keys, and each other layer.
+PATTERNS = [f"{a}{x}{b}" for a in "KXI" for x in ("", "1") for b in ("K", "K1", "X", "X1")]
+SUITES = [
+    *tinlatch.SUITES,
+    "Noise_XX_25519_ChaChaPoly_SHA256",
+    "Noise_IKpsk2_25519_ChaChaPoly_BLAKE2s",
+    "Disco_KK_sp160_Xoodoo",
+]
 DEVICE = tinlatch.Options(retry=0.05, retry_max=0.4, timeout=100, max_message=256, window=8)
 SERVER = tinlatch.Options(retry=0.05, retry_max=0.4, timeout=100)
 
@@ -29,8 +37,18 @@ class Site(contextlib.ExitStack):
         self.key.save(folder / "gateway.key")
         self.enroll(*NAMES)
 
+    def use_suite(self, suite):
+        """Makes keys of its type, and gives the options that both sides need."""
+        options = {"suite": suite, "psk": (tinlatch.PresharedKey.generate(),) * ("psk" in suite)}
+        options["legacy"] = "sp160" in suite
+        self.key = tinlatch.SecretKey.generate(tinlatch.Options(**options).key_type, legacy=True)
+        self.enroll(*NAMES)
+        return options
+
     def enroll(self, *names):
-        self.keys = {name: tinlatch.SecretKey.generate(self.key.type) for name in names}
+        self.keys = {
+            name: tinlatch.SecretKey.generate(self.key.type, legacy=True) for name in names
+        }
         self.peers = tinlatch.Peers({name: key.public_key for name, key in self.keys.items()})
         self.peers.save(self.peers_file)
 
@@ -47,7 +65,11 @@ class Site(contextlib.ExitStack):
             options=replace(SERVER, **dict(options)),
             limits=Limits(**limits),
         )
-        shared = {name: value for name, value in dict(options).items() if name == "suite"}
+        shared = {
+            name: value
+            for name, value in dict(options).items()
+            if name in ("suite", "psk", "legacy")
+        }
         try:
             with self.fleet(gateway.addresses[0], **shared) as fleet:
                 yield gateway, fleet

@@ -9,7 +9,7 @@ from tinlatch.gateway import Limits, Result, start_gateway
 
 from tests.host.programs import in_event_loop, payload, until
 
-from .site import NAMES, drops, gauge, round_trip, settle
+from .site import NAMES, SUITES, drops, gauge, round_trip, settle
 
 
 @in_event_loop
@@ -68,10 +68,10 @@ async def test_a_slow_reader_holds_devices_back_and_loses_nothing(site):
         assert got == dict.fromkeys(NAMES, sent)
 
 
-@pytest.mark.parametrize("suite", ["julia", "julia1"])
+@pytest.mark.parametrize("suite", SUITES)
 @in_event_loop
 async def test_parked_channels_survive_loss_fragments_and_new_keys(site, suite):
-    options = {"suite": suite, "rekey_after": 16, "retry": 0.01, "retry_max": 0.04}
+    options = site.use_suite(suite) | {"rekey_after": 16, "retry": 0.01, "retry_max": 0.04}
     async with site.library("udp://127.0.0.1:0?mtu=20", options) as (gateway, fleet):
         device = fleet.add(site.keys["door"], mtu=20)
         chance = random.Random(7)
@@ -81,15 +81,18 @@ async def test_parked_channels_survive_loss_fragments_and_new_keys(site, suite):
         for message in sent:
             device.send(message)
         results = [gateway.send("door", message) for message in sent]
-        for number, message in enumerate(sent):
+        for message in sent:
             uplink = await gateway.recv()
             assert uplink.payload == message
             uplink.confirm()
-            if number == 8:
-                device.channel.refresh()
         assert set(await asyncio.gather(*results)) == {Result.DELIVERED}
+        await until(lambda: device.channel.counters.renewed)
+        rekeys = device.channel.counters.renewed
+        device.channel.refresh()
+        await round_trip(gateway, device)
+        await until(lambda: device.channel.counters.renewed > rekeys)
+        await round_trip(gateway, device)
         assert (device.received, device.sessions) == (sent, 1)
-        assert device.channel.counters.renewed >= 2
 
 
 @in_event_loop
@@ -232,6 +235,9 @@ async def test_mistakes_are_named(site):
         Limits(half_open=0)
     with pytest.raises(tinlatch.ArgumentError, match="address"):
         await start_gateway([], site.key, site.peers)
+    anonymous = tinlatch.Options(suite="Disco_NK_25519_Xoodoo", anonymous=True)
+    with pytest.raises(tinlatch.ArgumentError, match="by their keys"):
+        await start_gateway("udp://127.0.0.1:0", site.key, {}, options=anonymous)
     other = {"x": tinlatch.SecretKey.generate("x25519").public_key}
     with pytest.raises(tinlatch.KeyTypeError):
         await start_gateway("udp://127.0.0.1:0", site.key, other)

@@ -11,7 +11,7 @@ from tinlatch.gateway import _hub
 
 from tests.host.programs import in_event_loop, until
 
-from .site import drops, gauge, round_trip
+from .site import PATTERNS, SUITES, drops, gauge, round_trip
 
 HELLO, COOKIE_HELLO, COOKIE, NOTICE = 0x10, 0x18, 0x19, 0x1A
 UNKNOWN, BUSY = 0, 2
@@ -51,7 +51,7 @@ class Caller:
             self.send(b"\x40" + MARK + bytes(19))
             while (reply := await loop.sock_recv(self._socket, 2048))[1:5] != MARK:
                 replies.append(reply)
-            if not self._gateway._hub._working:
+            if not self._gateway._hub.working:
                 break
         with contextlib.suppress(BlockingIOError):
             while True:
@@ -138,10 +138,15 @@ async def test_half_open_handshakes_expire(site):
 
 
 @pytest.mark.parametrize("mtu", [20, 1200])
-@pytest.mark.parametrize("suite", ["julia", "julia1"])
+@pytest.mark.parametrize(
+    "suite", [*SUITES, *(f"Disco_{pattern}_25519_Xoodoo" for pattern in PATTERNS)]
+)
 @in_event_loop
 async def test_no_host_gets_more_than_it_sent(site, suite, mtu):
-    async with site.library(f"udp://127.0.0.1:0?mtu={mtu}", {"suite": suite}) as (gateway, fleet):
+    async with site.library(f"udp://127.0.0.1:0?mtu={mtu}", site.use_suite(suite)) as (
+        gateway,
+        fleet,
+    ):
         device, flight = fleet.add(site.keys["door"]), []
         device.filter = lambda datagram, going_out: going_out and flight.append(datagram)
         device.start()
@@ -175,7 +180,7 @@ async def test_no_host_gets_more_than_it_sent(site, suite, mtu):
                     device.receive(reply)
         await ask(callers[0], *[message] * 4)
         chance = random.Random(mtu)
-        for kind in range(256):
+        for kind in range(256 if suite == "julia" else 0):
             for connection in (hello[1:5], chance.randbytes(4)):
                 await ask(callers[0], bytes([kind]) + connection + chance.randbytes(kind % 5))
 
@@ -208,13 +213,14 @@ async def test_open_channels_keep_flowing_in_a_flood(site):
 
 
 @in_event_loop
-async def test_a_record_does_not_wait_for_the_handshakes_ahead_of_it(site):
+async def test_a_record_does_not_wait_for_the_handshakes_ahead_of_it(site, monkeypatch):
     async with site.library() as (gateway, fleet):
         device, flooder = await site.online(fleet), Caller(site, gateway)
+        monkeypatch.setattr(_hub, "_SLICE", 0)
         flooder.send(*(packet(HELLO, number) for number in range(100)))
         assert device.channel.send_unconfirmed(b"first")
         device.run()
         waiting, accept = [], gateway._hub.accept
-        gateway._hub.accept = lambda *a: waiting.append(len(gateway._hub._working)) or accept(*a)
+        gateway._hub.accept = lambda *a: waiting.append(len(gateway._hub.working)) or accept(*a)
         await gateway.recv()
         assert waiting == [100]

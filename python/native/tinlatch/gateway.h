@@ -48,6 +48,9 @@ typedef struct {
 #define TNL_TURN_MAX_PACKETS 128
 #define TNL_TURN_MAX_MTU 4096
 
+/* The operating system's random source, or NULL where there is none without Python. */
+tnl_random tnl_system_random(void);
+
 /* A started responder, or NULL without memory. */
 tnl_station *tnl_station_new(const tnl_config *config);
 /* Erases it first. */

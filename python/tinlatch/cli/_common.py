@@ -42,6 +42,14 @@ timeout_option = click.option(
     help="Give up on a peer that is silent for this long.",
 )
 
+psk_option = click.option(
+    "--psk-file",
+    "psk_files",
+    metavar="FILE",
+    multiple=True,
+    help="The pre-shared key, for each psk modifier of the suite.",
+)
+
 _CHANNEL_PARAMETERS = (
     click.argument("address"),
     click.option("-i", "--identity", metavar="KEY", help="Our secret key file."),
@@ -52,13 +60,7 @@ _CHANNEL_PARAMETERS = (
         f"with a password, {' or '.join(PASSWORD_SUITES)}. "
         "The first is the default. Both sides must use the same.",
     ),
-    click.option(
-        "--psk-file",
-        "psk_files",
-        metavar="FILE",
-        multiple=True,
-        help="The pre-shared key, for each psk modifier of the suite.",
-    ),
+    psk_option,
     click.option(
         "--anonymous",
         is_flag=True,

@@ -11,6 +11,7 @@ from ..transports.base import running
 from ._stdio import Sink, Source
 
 _BATCH = 1024
+_STATUS_DELAY = 0.05
 _FLUSH_SECONDS = 5.0
 
 
@@ -21,6 +22,7 @@ class _Lines:
         # While the output is blocked, only a device's latest status is kept.
         self._statuses: dict[str, DeviceStatus] = {}
         self._pending, self._room = asyncio.Event(), asyncio.Event()
+        self._delay: asyncio.TimerHandle | None = None
         self._finishing = False
 
     async def run(self) -> None:
@@ -39,6 +41,12 @@ class _Lines:
             self._events.append(_status_fields(status))
         else:
             self._statuses[status.name] = status
+        # No one waits for a status, so a fleet's are written together.
+        if self._delay is None:
+            self._delay = asyncio.get_running_loop().call_later(_STATUS_DELAY, self._end_delay)
+
+    def _end_delay(self) -> None:
+        self._delay = None
         self._pending.set()
 
     def _add(self, event: Uplink | dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 import asyncio
 import functools
+import gc
 import logging
 import os
 from collections.abc import Awaitable, Callable
@@ -17,6 +18,7 @@ from ..gateway._log import JsonFormatter, log, logger
 from ..gateway.server import DEFAULT_OPTIONS
 from ..keys import MAX_KEY_FILE_SIZE, SecretKey
 from ..options import SUITES
+from ..psk import PresharedKey
 from ..transports.base import running
 from . import _common, _json_lines, _legacy
 
@@ -43,8 +45,12 @@ def _limit(name: str, metavar: str, meaning: str) -> Callable[..., Any]:
 )
 @_option("--control", metavar="FOLDER", help='Where to put the socket for "tinlatch show".')
 @_option(
-    "--suite", metavar="NAME", default=DEFAULT_OPTIONS.suite, help=f"One of {', '.join(SUITES)}."
+    "--suite",
+    metavar="NAME",
+    default=DEFAULT_OPTIONS.suite,
+    help=f"{', '.join(SUITES)}, or a Noise protocol in which devices have keys.",
 )
+@_common.psk_option
 @_option("--early-data", is_flag=True, help="Take a first message from inside the handshake.")
 @_option(
     "--timeout",
@@ -70,6 +76,7 @@ def command(
     metrics: str | None,
     control: str | None,
     suite: str,
+    psk_files: tuple[str, ...],
     early_data: bool,
     timeout: float,
     verbose: bool,
@@ -91,6 +98,7 @@ def command(
     options = replace(
         DEFAULT_OPTIONS,
         suite=suite,
+        psk=tuple(map(PresharedKey.load, psk_files)),
         legacy=_legacy.allowed(),
         timeout=timeout,
         early_data=early_data,
@@ -138,6 +146,7 @@ async def _serve(
         await stack.enter_async_context(_control.serving(gateway, control))
         if metrics is not None:
             await stack.enter_async_context(_metrics.serving(gateway, metrics))
+        gc.freeze()  # A fleet's keys would lengthen each pause of the collector.
         log(logging.INFO, "ready")
         try:
             await asyncio.shield(consuming)

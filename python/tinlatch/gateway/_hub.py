@@ -6,9 +6,9 @@ import asyncio
 import logging
 import math
 import time
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, product
 
 from .._core import lib
 from ..channel import Config, Counters
@@ -16,7 +16,7 @@ from ..errors import Error
 from ..keys import PublicKey
 from ..peers import Peers
 from ._downlinks import Downlinks
-from ._log import Throttle, log
+from ._log import Throttle, log, logger
 from ._station import Station, Turn
 from ._types import DeviceStatus, Limits, Uplink
 
@@ -57,8 +57,7 @@ class Hub:
         #: Set when there is an uplink, or when there will be no more.
         self.readable = asyncio.Event()
         self.watchers: list[Callable[[DeviceStatus], object]] = []
-        self.totals: Counter[str] = Counter()
-        self.drops: Counter[str] = Counter()
+        self.totals, self.drops = defaultdict[str, int](int), defaultdict[str, int](int)
         #: Kept for as long as any station may point to one.
         self.configs: list[Config] = []
         self.online = 0
@@ -68,12 +67,13 @@ class Hub:
         # Each of these is a queue, from which any station can be taken out at once.
         self.half_open: OrderedDict[Station, tuple[float, str]] = OrderedDict()  # Start and host.
         self.stalled: OrderedDict[Station, None] = OrderedDict()
-        self._working: OrderedDict[Station, None] = OrderedDict()
+        self.working: OrderedDict[Station, None] = OrderedDict()
         self._woken: OrderedDict[Station, None] = OrderedDict()
-        self._by_host: Counter[str] = Counter()
+        self._by_host: dict[str, int] = {}
+        self._news: list[DeviceStatus] = []
         self._serving: asyncio.Handle | None = None
-        #: Set by a socket that is being read, and that will call `serve` when it has been.
-        self.reading = False
+        #: Until then, a handshake's arithmetic need not queue.
+        self.slice_end = 0.0
         self._trusting = limits.without_cookie
         self._next_idle_sweep = 0.0
         self._ticker = self.loop.call_later(1, self._tick)
@@ -89,7 +89,7 @@ class Hub:
             return False
         if len(self.half_open) >= self.limits.half_open:
             oldest, (started, its_host) = next(iter(self.half_open.items()))
-            greedy = self._by_host[its_host] > self._by_host[host] + 1
+            greedy = self._by_host[its_host] > self._by_host.get(host, 0) + 1
             if not greedy and self.loop.time() - started < _GRACE:
                 return False
             self.drops["evicted"] += 1
@@ -98,7 +98,7 @@ class Hub:
 
     def admit(self, station: Station, host: str) -> None:
         self.half_open[station] = (self.loop.time(), host)
-        self._by_host[host] += 1
+        self._by_host[host] = self._by_host.get(host, 0) + 1
         self._trusting -= 1
 
     def _leave_half_open(self, station: Station) -> None:
@@ -126,23 +126,32 @@ class Hub:
         device.since = time.time()
         self.online += 1
         self.totals["handshakes"] += 1
-        self._announce(device)
+        self._announce(DeviceStatus(name, True, device.since))
         log(logging.DEBUG, "online", name=name)
 
     def ended(self, device: Device, cause: str | None, quietly: bool) -> None:
         self.online -= 1
         self.downlinks.settled(device, False)
         if not quietly:
-            self._announce(device)
+            self._announce(DeviceStatus(device.name, False, device.since))
         log(logging.DEBUG, "offline", name=device.name, cause=cause)
 
-    def _announce(self, device: Device) -> None:
-        for watcher in self.watchers:
-            self.loop.call_soon(watcher, DeviceStatus(device.name, device.online, device.since))
+    def _announce(self, status: DeviceStatus) -> None:
+        if not self._news:
+            self.loop.call_soon(self._tell_watchers)
+        self._news.append(status)
+
+    def _tell_watchers(self) -> None:
+        news, self._news = self._news, []
+        for watcher, status in product(self.watchers, news):
+            try:
+                watcher(status)
+            except Exception:
+                logger.exception("a watcher failed")
 
     def forget(self, station: Station) -> None:
         self._leave_half_open(station)
-        for queue in (self.stalled, self._working, self._woken):
+        for queue in (self.stalled, self.working, self._woken):
             queue.pop(station, None)
         if station.device is not None and station.device.station is station:
             station.device.station = None
@@ -158,8 +167,9 @@ class Hub:
             self.downlinks.revoke(name)
 
     def count(self, device: Device | None, counts: Counters) -> None:
-        self.totals["failed_handshakes"] += counts.failed
-        self.totals["resends"] += counts.resent
+        for total, number in (("failed_handshakes", counts.failed), ("resends", counts.resent)):
+            if number:
+                self.totals[total] += number
         for reason in _DROPS:
             if number := getattr(counts, reason):
                 self._count_drop(device, reason, number)
@@ -194,28 +204,29 @@ class Hub:
         self._serve_soon()
 
     def queue_work(self, station: Station) -> None:
-        self._working[station] = None
+        self.working[station] = None
         self._serve_soon()
 
     def _serve_soon(self) -> None:
-        if self._serving is None and not self.reading:
-            self._serving = self.loop.call_soon(self._on_serve)
+        if self._serving is None:
+            self._serving = self.loop.call_soon(self._serve)
 
-    def _on_serve(self) -> None:
-        self._serving = None
-        self.serve()
+    def begin_slice(self) -> None:
+        """A socket is about to be read."""
+        self.slice_end = 0 if self.working else self.loop.time() + _SLICE
 
-    def serve(self) -> None:
+    def _serve(self) -> None:
         """Runs some of the channels that wait, and comes back for the rest."""
+        self._serving = None
         for _ in range(min(len(self._woken), _WAKES)):
             if self._woken:
                 self._woken.popitem(last=False)[0].run()
         deadline = self.loop.time() + _SLICE
-        while self._working:
-            self._working.popitem(last=False)[0].run(may_work=True)
+        while self.working:
+            self.working.popitem(last=False)[0].run(may_work=True)
             if self.loop.time() > deadline:
                 break
-        if self._woken or self._working:
+        if self._woken or self.working:
             self._serve_soon()
 
     def _tick(self) -> None:

@@ -89,11 +89,12 @@ class Station(ABC):
         now, turn, report = hub.loop.time(), hub.turn, hub.turn.native
         if self.live and self.device is not None and self.device.deadline <= now:
             self.drop("a downlink expired on its way")
+        may_work, clock = may_work or now < hub.slice_end, _clock(now)
         while self.native is not None:
             mtu, room = self._room()
             may_read = len(hub.uplinks) < hub.limits.uplinks
             events = _take_turn(
-                self.native, report, data, len(data), _clock(now), mtu, room, may_work, may_read
+                self.native, report, data, len(data), clock, mtu, room, may_work, may_read
             )
             if events < 0:
                 self.drop("out of memory")

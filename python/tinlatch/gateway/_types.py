@@ -20,7 +20,7 @@ class Limits:
     #: Handshakes under way. A quarter of them may come without a cookie.
     half_open: int = 4096
     #: Handshakes in each second that may come without a cookie.
-    without_cookie: int = 256
+    without_cookie: int = 2048
     #: Messages that `recv` has yet to give. Half of them may be unconfirmed.
     uplinks: int = 8192
     #: Downlinks that wait for one device.

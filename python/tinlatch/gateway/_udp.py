@@ -17,7 +17,7 @@ from ._hub import Hub
 from ._station import Station
 
 _JUNK, _HELLO, _HELLO_TAIL = lib.TNL_DOOR_JUNK, lib.TNL_DOOR_HELLO, lib.TNL_DOOR_HELLO_TAIL
-_KINDS, _sort = lib.TNL_DOOR_KINDS, lib.tnl_door_sort
+_KINDS, _MAX_MTU, _sort = lib.TNL_DOOR_KINDS, lib.TNL_TURN_MAX_MTU, lib.tnl_door_sort
 _BATCH = 256  # Datagrams that are read before anything else gets its turn.
 _RECEIVE_BUFFER = 8 << 20  # The system may grant less.
 _COOKIE_SECONDS = 120.0  # A cookie lasts for one to two of these.
@@ -40,6 +40,9 @@ class _Route(Station):
         return socket_address("udp", self._address)
 
     def deliver(self, datagram: bytes, source: Any) -> None:
+        if self.device is None and self in self.hub.working:
+            self.hub.drops["unexpected"] += 1  # It must not take the place of the request's source.
+            return
         if source != self._source:
             if source[0] != self._source[0]:
                 self._credit = 0
@@ -79,7 +82,7 @@ class _Route(Station):
 class _Switch:
     def __init__(self, hub: Hub, config: Config, endpoint: socket.socket, mtu: int) -> None:
         self.hub, self.config, self._socket = hub, config, endpoint
-        self.room = (min(mtu, lib.TNL_TURN_MAX_MTU), lib.TNL_TURN_MAX_PACKETS)
+        self.room = (min(mtu, _MAX_MTU), lib.TNL_TURN_MAX_PACKETS)
         self.routes: dict[int, _Route] = {}
         self.door = ffi.new("tnl_door *")
         self._reply, self._secrets = ffi.buffer(self.door.reply), ffi.buffer(self.door.secrets)
@@ -103,26 +106,22 @@ class _Switch:
 
     def read(self) -> None:
         hub, receive, routes = self.hub, self._socket.recvfrom, self.routes
-        hub.reading = True
-        try:
-            for _ in range(_BATCH):
-                try:
-                    datagram, source = receive(lib.TNL_TURN_MAX_MTU)
-                except OSError:
-                    break
-                connection_id, kind = divmod(_sort(datagram, len(datagram)), _KINDS)
-                if kind == _JUNK:
-                    hub.drops["junk"] += 1
-                elif (route := routes.get(connection_id)) is None:
-                    self._greet(datagram, source, connection_id, kind)
-                elif kind == _HELLO and route.device is not None:
-                    # Among 100,000 sessions, ids do collide. The caller will draw another.
-                    self._refuse(datagram, source, "id_in_use")
-                else:
-                    route.deliver(datagram, source)
-        finally:
-            hub.reading = False
-        hub.serve()
+        hub.begin_slice()
+        for _ in range(_BATCH):
+            try:
+                datagram, source = receive(_MAX_MTU)
+            except OSError:
+                break
+            connection_id, kind = divmod(_sort(datagram, len(datagram)), _KINDS)
+            if kind == _JUNK:
+                hub.drops["junk"] += 1
+            elif (route := routes.get(connection_id)) is None:
+                self._greet(datagram, source, connection_id, kind)
+            elif kind == _HELLO and route.device is not None:
+                # Among 100,000 sessions, ids do collide. The caller will draw another.
+                self._refuse(datagram, source, "id_in_use")
+            else:
+                route.deliver(datagram, source)
 
     def _greet(self, datagram: bytes, source: Any, connection_id: int, kind: int) -> None:
         """Nothing here costs more than a hash, until a caller is admitted."""

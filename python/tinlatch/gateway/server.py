@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import _files
+from .._core import lib
 from .._setup import set_up
 from ..channel import Config, Link
 from ..errors import ArgumentError
@@ -95,7 +96,7 @@ class Gateway:
                 "downlinks_waiting": hub.downlinks.count,
                 "broker_connected": int(hub.broker_connected),
             },
-            "totals": dict(+hub.totals),
+            "totals": dict(hub.totals),
             "drops": dict(hub.drops),
         }
 
@@ -156,6 +157,8 @@ class Gateway:
     async def _listen(self, text: str, key: SecretKey) -> None:
         setup = set_up(text, self._options, serving=True)
         config = Config.responder(key, {}, setup.transport.link, setup.options)
+        if setup.options.random is None:
+            config._native.random = lib.tnl_system_random() or config._native.random
         if config.link is Link.DATAGRAM:
             link: Any = _udp.listen(setup.address, self._hub, config)
         else:
@@ -185,8 +188,10 @@ async def start_gateway(
     texts = [addresses] if isinstance(addresses, str) else list(addresses)
     if not texts:
         raise ArgumentError("a gateway needs an address")
-    if options.suite in PASSWORD_SUITES:
-        raise ArgumentError("a gateway names devices by their keys, so it serves no password suite")
+    if options.suite in PASSWORD_SUITES or options._suite.keys[0] == "N":
+        raise ArgumentError(
+            f"a gateway names devices by their keys, and in {options.suite} they have none"
+        )
     options = replace(options, window=options.window or _WINDOW)
     if isinstance(peers, str | os.PathLike):
         file = PeersFile(peers, options.key_type)
