@@ -30,7 +30,7 @@ demo: package
 	@$(BIN)/python -m lab.demo $(if $(BOARD),--board $(BOARD))
 
 # BENCH holds options for the benchmark; BENCH=--help lists them.
-bench: tools
+bench: package
 	@tools/install-packages bench
 	$(BIN)/python -m lab.bench $(BENCH)
 

@@ -10,9 +10,11 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 STREAM_MODULE = "/usr/lib/nginx/modules/ngx_stream_module.so"
 _PATIENCE = 120
+_Self = TypeVar("_Self", bound="Server")
 
 
 def find(program: str) -> str | None:
@@ -45,7 +47,7 @@ class Server:
         self.process.terminate()
         self.process.wait(_PATIENCE)
 
-    def __enter__(self) -> Server:
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *_: object) -> None:

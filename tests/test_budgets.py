@@ -24,6 +24,7 @@ def test_figures_are_within_budget(core, operations):
     over = [
         f"{operation} {figure} is {figures(core, operation)[figure]:,}, over {limit:,}"
         for operation, limits in operations.items()
+        if not BENCHMARKS[operation].lengthy
         for figure, limit in limits.items()
         if not 0 < figures(core, operation)[figure] <= limit
     ]

@@ -110,3 +110,4 @@ class Benchmark:
     measure: Callable[[Core], Measurement]
     runs_on: Callable[[Core], bool] = emulated
     peer: bool = False  # it measures another library
+    lengthy: bool = False  # so the tests leave it out
