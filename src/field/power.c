@@ -37,7 +37,7 @@ bool tnl_power_step(tnl_field work[TNL_POWER_FIELDS], uint32_t *progress, tnl_ex
         int count = chain[link].squarings - done;
         if (count == 0) {
             tnl_field_mul(result, scratch, &work[chain[link].factor]);
-            if (++link == exponent) {
+            if (++link == (size_t)exponent) {
                 return true;
             }
             *progress = (uint32_t)link << 8;
