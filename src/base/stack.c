@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 
 /* What each back end needs when it is optimised for size. More would only raise the peak. */
-#define TNL_TIGHT_WIPE_armv6m 320
+#define TNL_TIGHT_WIPE_armv6m 328
 #define TNL_TIGHT_WIPE_armv7em 272
 #define TNL_TIGHT_WIPE_msp430 240
 #define TNL_TIGHT_WIPE_or1k 288
@@ -15,6 +15,8 @@
 #define TNL_STACK_WIPE TNL_TIGHT_WIPE_COMPACT
 #elif defined(__OPTIMIZE_SIZE__) && TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
 #define TNL_STACK_WIPE TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
+#elif !defined(__OPTIMIZE__) && defined(__SIZEOF_INT128__)
+#define TNL_STACK_WIPE 12288 /* Unoptimised, the ladder step of portable64 alone takes 8.5 KB. */
 #else
 #define TNL_STACK_WIPE 1024
 #endif

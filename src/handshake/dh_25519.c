@@ -39,8 +39,10 @@ static bool step(void *memory)
 static bool finish(uint8_t *out, void *memory)
 {
     dh_job *job = memory;
-    return job->has_peer ? tnl_x25519_finish(out, &job->as.x25519)
-                         : tnl_keygen_finish_u(out, &job->as.keygen);
+    const bool valid = job->has_peer ? tnl_x25519_finish(out, &job->as.x25519)
+                                     : tnl_keygen_finish_u(out, &job->as.keygen);
+    tnl_wipe_stack(); /* The driver's own wipe starts too high to reach the job's deepest frames. */
+    return valid;
 }
 
 const tnl_dh tnl_dh_25519 = {

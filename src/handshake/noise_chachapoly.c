@@ -172,7 +172,9 @@ static tnl_status crypt(tnl_noise *noise, uint8_t *data, size_t size)
         return tnl_until(start + count == size);
     }
     if (phase == encrypting + 1) {
-        if (!tnl_chachapoly_finish(aead, noise->sending, data + size)) {
+        const bool authentic = tnl_chachapoly_finish(aead, noise->sending, data + size);
+        tnl_wipe_stack(); /* Poly1305's products lie deeper than the driver's own wipe reaches. */
+        if (!authentic) {
             return TNL_ERR_AUTH;
         }
         return noise->sending ? TNL_NEXT_PHASE : TNL_OK;
