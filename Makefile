@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test demo bench lint format vectors tools package clean
+.PHONY: lib test test-packaging demo bench lint format vectors dist tools package clean
 
 # SMALL=1 builds with the compact back end, in a folder of its own.
 small := $(filter-out 0,$(SMALL))
@@ -23,6 +23,14 @@ test:
 	@tools/install-packages test
 	@$(MAKE) --no-print-directory lint package
 	$(BIN)/pytest -n auto
+
+# The package managers' manifests and the wheel workflow, whose tools are slow to install.
+test-packaging: package
+	@tools/install-packages packaging
+	$(PYTHON) -m venv build/packaging
+	build/packaging/bin/pip install --quiet --disable-pip-version-check \
+		-r tests/adoption/requirements.txt
+	$(BIN)/pytest tests/adoption/package_managers.py
 
 # Without the cross compiler or the emulator, the demo runs the lock as a host process.
 demo: package
@@ -49,6 +57,9 @@ format: tools
 vectors: package
 	@test -d "$(TINLATCH_VECTORS)" || { echo "no vector folder at $(TINLATCH_VECTORS)" >&2; exit 2; }
 	$(BIN)/pytest -n auto -m vectors
+
+dist:
+	@$(PYTHON) -m lab.dist
 
 tools: $(VENV)/tools
 

@@ -52,12 +52,13 @@ class Device:
     monitor: Callable[[str], str] | None = None  # runs a command of QEMU's monitor
 
 
-def build_example(example: str, board: str, keys: Path) -> Path:
+def build_example(example: str, board: str, keys: Path, root: Path = build.ROOT) -> Path:
     """keys is the folder with keys.h. The image holds the secret, so it goes there too."""
     folder = keys / board
-    toolchain = build.ROOT / "cmake" / "toolchains" / f"{BOARDS[board].target}.cmake"
+    toolchain = root / "cmake" / "toolchains" / f"{BOARDS[board].target}.cmake"
     options = (f"-DBOARD={board}", f"-DKEYS={keys}", "-DTINLATCH_WERROR=ON")
-    build.run("cmake", f"examples/{example}", "-B", folder, "--toolchain", toolchain, *options)
+    source = root / "examples" / example
+    build.run("cmake", source, "-B", folder, "--toolchain", toolchain, *options)
     build.run("cmake", "--build", folder, "--parallel", "2")
     return folder / example
 

@@ -1,0 +1,4 @@
+name: tinlatch
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig

@@ -1,0 +1,176 @@
+"""Other people's builds: CMake, pkg-config, C++, their own toolchain file, other libraries."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from lab import build, machine
+from lab.dist.archive import version
+from tests.adoption import conversation
+
+HEADERS = sorted(path.name for path in build.ROOT.glob("include/tinlatch/*.h"))
+PROGRAM = """\
+#include <tinlatch/legacy.h>
+#include <tinlatch/primitives.h>
+int main(void)
+{
+    uint8_t key[20] = {1};
+    return tnl_self_test() != TNL_OK || tnl_sp160_public_key(key, key) != TNL_OK || key[0] != 6;
+}
+"""
+
+
+def configure(folder, lines, *options):
+    """A project of these lines and main.c. Returns what CMake printed."""
+    (folder / "main.c").write_text(PROGRAM)
+    head = "cmake_minimum_required(VERSION 3.20)\nproject(app C)\n"
+    (folder / "CMakeLists.txt").write_text(head + "\n".join(lines))
+    return build.run("cmake", folder, "-B", folder / "build", *options)
+
+
+def run_app(folder, lines, library, *options):
+    app = ("add_executable(app main.c)", f"target_link_libraries(app PRIVATE {library})")
+    configure(folder, (*lines, *app), *options)
+    build.run("cmake", "--build", folder / "build")
+    build.run(folder / "build" / "app")
+
+
+def snippet(start):
+    """The manual's block of CMake that starts so."""
+    manual = (build.ROOT / "docs" / "integration.md").read_text()
+    return re.search(rf"```cmake\n({re.escape(start)}.*?)target_link", manual, re.DOTALL)[1]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has since been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    with build.locked("install"):
+        build.run("cmake", "--install", build.library("host").parent, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_find_package(prefix, tmp_path):
+    found = snippet("find_package").replace("REQUIRED", f"{version(build.ROOT)} REQUIRED")
+    run_app(tmp_path, [found], "tinlatch::tinlatch-legacy", f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_pkg_config(prefix, tmp_path):
+    path = f"PKG_CONFIG_PATH={next(prefix.glob('**/pkgconfig'))}"
+    flags = build.run("env", path, "pkg-config", "--cflags", "--libs", "tinlatch-legacy")
+    (tmp_path / "main.c").write_text(PROGRAM)
+    build.run("cc", tmp_path / "main.c", *shlex.split(flags), "-o", tmp_path / "app")
+    build.run(tmp_path / "app")
+
+
+def test_add_subdirectory_installs_nothing_of_ours(tmp_path):
+    (tmp_path / "tinlatch").symlink_to(build.ROOT)
+    run_app(tmp_path, [snippet("add_subdirectory")], "tinlatch::tinlatch-legacy")
+    build.run("cmake", "--install", tmp_path / "build", "--prefix", tmp_path / "prefix")
+    assert not (tmp_path / "prefix").exists()
+
+
+def test_fetch_content_of_the_archive(packed, tmp_path):
+    fetched = re.sub(r"URL [^\s)]+", f"URL {packed[0]}", snippet("include(FetchContent)"))
+    run_app(tmp_path, [fetched], "tinlatch::tinlatch", "-DTINLATCH_LEGACY=ON")
+
+
+def toolchain(folder, flags):
+    """As vendors write them: it knows nothing of tinlatch, and has no flags for assembly."""
+    lines = ("SYSTEM_NAME Generic", "C_COMPILER arm-none-eabi-gcc", f'C_FLAGS_INIT "{flags}"')
+    lines += ("TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY",)
+    (folder / "arm.cmake").write_text("".join(f"set(CMAKE_{line})\n" for line in lines))
+    return "--toolchain", folder / "arm.cmake"
+
+
+def test_a_users_toolchain_file_gets_the_assembly_and_a_wipe_that_reaches(tmp_path):
+    flags = "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -mgeneral-regs-only -Og"
+    sources = " ".join(map(str, conversation.sources()))
+    lines = (
+        f"add_subdirectory({build.ROOT} tinlatch EXCLUDE_FROM_ALL)",
+        f"add_executable(app {sources})",
+        "target_compile_options(app PRIVATE -ffreestanding)",
+        "target_link_libraries(app PRIVATE tinlatch::tinlatch -nostdlib -Wl,-e,0)",
+    )
+    assert "back end: armv7em" in configure(tmp_path, lines, *toolchain(tmp_path, flags))
+    build.run("cmake", "--build", tmp_path / "build")
+    conversation.check(machine.Arm(tmp_path / "build" / "app", "m4"), conversation.ON_EMULATORS)
+
+
+def test_a_core_named_by_add_compile_options_is_seen(tmp_path):
+    lines = ("add_compile_options(-mcpu=cortex-m0 -mthumb)", f"add_subdirectory({build.ROOT} t)")
+    assert "back end: armv6m" in configure(tmp_path, lines, *toolchain(tmp_path, ""))
+
+
+def preprocess(*flags):
+    """The back end and the size of the stack wipe."""
+    text = "#include <base/stack.c>\nTNL_BACKEND TNL_STACK_WIPE\n"
+    with build.locked("choice"):
+        (build.BUILD / "choice.c").write_text(text)
+        output = build.run("clang-19", "-ffreestanding", "-E", "-Isrc", *flags, "build/choice.c")
+    backend, wipe = output.split()[-2:]
+    return backend, int(wipe)
+
+
+@pytest.mark.parametrize(
+    ("flags", "backend"),
+    [
+        ("arm-none-eabi -mcpu=cortex-m0", "armv6m"),
+        ("arm-none-eabi -mcpu=cortex-m3", "armv6m"),
+        ("arm-none-eabi -mcpu=cortex-m23", "armv6m"),
+        ("arm-none-eabi -mcpu=cortex-m33+nodsp", "armv6m"),
+        ("arm-none-eabi -mcpu=cortex-m33", "armv7em"),
+        ("arm-none-eabi -mcpu=cortex-m7", "armv7em"),
+        ("arm-none-eabi -mcpu=cortex-m4 -mbig-endian", "portable32"),
+        ("arm-none-eabi -mcpu=cortex-a9", "portable32"),
+        ("riscv32 -march=rv32imc", "rv32"),
+        ("riscv32 -march=rv32i", "portable32"),
+        ("riscv32 -march=rv32emc -mabi=ilp32e", "portable32"),
+        ("aarch64-apple-darwin", "portable64"),
+        ("x86_64-windows-msvc", "portable32"),
+    ],
+)
+def test_each_core_gets_its_back_end(flags, backend):
+    assert preprocess(*f"--target={flags}".split())[0] == backend
+
+
+def test_the_wipe_is_short_only_where_frames_are():
+    core = ("--target=arm-none-eabi", "-mcpu=cortex-m4")
+    assert preprocess(*core, "-Os")[1] < 512 < preprocess(*core, "-O2")[1]
+    assert preprocess(*core, "-Os", "-DTNL_STACK_WIPE=640")[1] == 640
+
+
+def test_an_msp430_must_name_its_back_end():
+    with pytest.raises(build.BuildError, match="16-bit multiplier"):
+        preprocess("--target=msp430")
+
+
+@pytest.mark.parametrize(("compiler", "standard"), [("c++", "11"), ("clang++-19", "20")])
+def test_cpp_takes_each_header_alone_and_links_all_that_they_declare(compiler, standard, tmp_path):
+    for header in HEADERS:
+        (tmp_path / f"{header}.cpp").write_text(f"#include <tinlatch/{header}>\n")
+    code = re.sub(r"(?s)/\*.*?\*/", "", conversation.HEADERS)
+    names = re.findall(r"(?m)^(?!typedef|static)\w[\w ]*[ *](tnl_\w+)\(", code)
+    names += re.findall(r"extern const \w+ (\w+);", code)
+    (tmp_path / "main.cpp").write_text(
+        "".join(f"#include <tinlatch/{header}>\n" for header in HEADERS)
+        + "".join(f"auto *volatile use_{name} = &{name};\n" for name in names)
+        + "TNL_NOISE_SUITE(sensor, IK, psk2, 25519, ChaChaPoly_BLAKE2s);\n"
+        + "uint8_t memory[TNL_CHANNEL_SIZE(sensor, 64, 1) + TNL_HANDSHAKE_SIZE(JULIA)];\n"
+        + "int main() { return tnl_transport_size(&sensor) == 0 || tnl_self_test(); }\n"
+    )
+    flags = (f"-std=c++{standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude")
+    inputs = (*tmp_path.glob("*.cpp"), *build.libraries("host"))
+    build.run(compiler, *flags, *inputs, "-o", tmp_path / "app")
+    build.run(tmp_path / "app")
+
+
+def test_it_links_whole_beside_libsodium_and_mbed_tls(tmp_path):
+    """With every object of every library, any name that two of them define is an error."""
+    theirs = ("-l:libsodium.a", "-l:libmbedtls.a", "-l:libmbedx509.a", "-l:libmbedcrypto.a")
+    whole = ("-Wl,--whole-archive", *build.libraries("host"), *theirs, "-Wl,--no-whole-archive")
+    source = Path(__file__).with_name("neighbours.c")
+    build.run("cc", "-Iinclude", source, *whole, "-pthread", "-o", tmp_path / "app")
+    build.run(tmp_path / "app")
