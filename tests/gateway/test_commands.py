@@ -121,6 +121,7 @@ def test_show_finds_every_gateway_of_this_user(site, monkeypatch):
     assert found == {each.process.pid for each in alive}
     os.chmod(f"{site.control}/tinlatch", 0o777)
     assert "not ours alone" in run("show").said
+    site.command().says("no_control_socket")
 
 
 @in_event_loop

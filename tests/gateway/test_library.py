@@ -1,11 +1,15 @@
 """Sessions, uplinks and the peers file, with the gateway in this process."""
 
 import asyncio
+import contextlib
+import os
+import pty
 import random
 
 import pytest
 import tinlatch
 from tinlatch.gateway import Limits, Result, start_gateway
+from tinlatch.transports.base import running
 
 from tests.host.programs import in_event_loop, payload, until
 
@@ -244,3 +248,52 @@ async def test_mistakes_are_named(site):
     async with site.library() as (gateway, _):
         with pytest.raises(tinlatch.LinkError, match="in use"):
             await start_gateway(gateway.addresses, site.key, site.peers)
+
+
+@in_event_loop
+async def test_early_data_is_an_uplink_like_any_other(site):
+    async with site.library(options={"early_data": True}) as (gateway, _):
+        options = tinlatch.Options(early_data=True, retry=0.05)
+        keys = site.keys["door"], site.key.public_key
+        connection = await tinlatch.open_connection(
+            gateway.addresses[0], *keys, options=options, early_data=b"first"
+        )
+        uplink = await gateway.recv()
+        assert (uplink.name, uplink.payload) == ("door", b"first")
+        assert connection.outcome(1) is tinlatch.Outcome.PENDING
+        uplink.confirm()
+        await connection.drain()
+        await connection.abort()
+
+
+@in_event_loop
+async def test_one_serial_line_passes_from_device_to_device(site):
+    near, far = pty.openpty()
+    os.set_blocking(near, False)
+    async with await start_gateway(f"serial://{os.ttyname(far)}", site.key, site.peers) as gateway:
+        statuses, clock = [], asyncio.get_running_loop().time
+        gateway.watch(statuses.append)
+
+        async def speak(name):
+            config = tinlatch.Config.initiator(
+                site.keys[name], site.key.public_key, tinlatch.Link.STREAM
+            )
+            channel, ticket = tinlatch.Channel(config), None
+            channel.start()
+            while True:
+                with contextlib.suppress(BlockingIOError):
+                    for byte in os.read(near, 4096):
+                        channel.input(bytes([byte]), clock())
+                channel.poll(clock())
+                channel.work()
+                ticket = ticket or channel.send(b"here")
+                os.write(near, channel.output(4096, clock()))
+                await asyncio.sleep(0.005)
+
+        for name in ("door", "meter"):
+            async with running(speak(name)):
+                assert (await gateway.recv()).name == name
+        assert [s[:2] for s in statuses] == [("door", True), ("door", False), ("meter", True)]
+        await gateway.close(0)
+    os.close(near)
+    os.close(far)

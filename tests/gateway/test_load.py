@@ -224,3 +224,14 @@ async def test_a_record_does_not_wait_for_the_handshakes_ahead_of_it(site, monke
         gateway._hub.accept = lambda *a: waiting.append(len(gateway._hub.working)) or accept(*a)
         await gateway.recv()
         assert waiting == [100]
+
+
+@in_event_loop
+async def test_a_stream_of_junk_is_cut_short(site):
+    async with site.library(["udp://127.0.0.1:0", "tcp://127.0.0.1:0"]) as (gateway, _):
+        port = int(gateway.addresses[1].rpartition(":")[2])
+        _, writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(b"\x7ejunk" * 10000)
+        await until(lambda: drops(gateway) and not gauge(gateway, "half_open"))
+        writer.close()
+        assert sum(drops(gateway).values()) == 129

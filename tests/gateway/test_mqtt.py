@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from paho.mqtt import client as paho
-from tinlatch.gateway import bridge
+from tinlatch.gateway import _downlinks, bridge
 
 from lab import servers
 from tests.host.programs import in_event_loop, until
@@ -288,3 +288,21 @@ async def test_behind_a_balancer_a_gateway_dies_and_the_broker_restarts(site, mo
         await until(lambda: all(client.results(name) for name in site.keys))
         assert all(device.received == [name.encode()] for device, name in names.items())
         assert all(client.on(f"{name}/status")[-1] == b"online" for name in site.keys)
+
+
+@pytest.mark.parametrize("access", ["read", "write"])
+@in_event_loop
+async def test_a_downlink_whose_claim_fails_is_never_sent(site, mosquitto, monkeypatch, access):
+    monkeypatch.setattr(_downlinks, "_CLAIM_PATIENCE", 0.1)
+    rules = [f"topic tinlatch/+/{leaf}" for leaf in ("down", "status", "result")]
+    (site.folder / "acl").write_text("\n".join([*rules, f"topic {access} tinlatch/+/claim", ""]))
+    broker = mosquitto("allow_anonymous true", f"acl_file {site.folder}/acl")
+    client = site.client(broker)
+    async with site.library(downlink_ttl=0.3) as (gateway, fleet):
+        task = await bridged(gateway, broker)
+        device = await site.online(fleet)
+        client.publish("door/down", b"unlock")
+        await until(lambda: client.results("door"))
+        assert (client.results("door"), device.received) == ([(None, "abandoned")], [])
+        await gateway.close()
+        await task

@@ -143,7 +143,12 @@ async def _serve(
     async with AsyncExitStack() as stack:
         gateway = await stack.enter_async_context(await start())
         consuming = await stack.enter_async_context(running(consumer(gateway)))
-        await stack.enter_async_context(_control.serving(gateway, control))
+        try:
+            await stack.enter_async_context(_control.serving(gateway, control))
+        except FileError as error:
+            if control is not None:
+                raise
+            log(logging.WARNING, "no_control_socket", cause=str(error))  # The fleet matters more.
         if metrics is not None:
             await stack.enter_async_context(_metrics.serving(gateway, metrics))
         gc.freeze()  # A fleet's keys would lengthen each pause of the collector.

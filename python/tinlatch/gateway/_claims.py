@@ -71,14 +71,16 @@ class Claims:
         if (downlink := self._take(key, serial)) is None:
             return
         if refused:
-            self._downlinks.withdraw(downlink)
-            downlink.report(Result.ABANDONED)
+            self._downlinks.withdraw(downlink, Result.ABANDONED)
             return
         if mark.startswith("i"):
             self._claimed[key] = None
             if len(self._claimed) > _REMEMBERED_IDS:
                 self._claimed.popitem(last=False)
-        (self._downlinks.grant if claimant == self._id else self._downlinks.withdraw)(downlink)
+        if claimant == self._id:
+            self._downlinks.grant(downlink)
+        else:
+            self._downlinks.withdraw(downlink)
 
     def abandon(self) -> None:
         """Without the broker we may miss a rival's claim, so what is unclaimed cannot be kept."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ._hub import Device, Hub
 
 _AWAKE = 1.0  # Seconds for which a device that was heard counts as listening.
+_CLAIM_PATIENCE = 30.0  # Past its expiry, for a claim that the broker never shows us.
 _FIRST_PROBE, _LAST_PROBE = 0.25, 16.0
 
 
@@ -137,13 +138,15 @@ class Downlinks:
 
     def grant(self, downlink: Downlink) -> None:
         downlink.claim = None
-        if downlink.timer is None:
+        if self._hub.loop.time() >= downlink.expires:
             self._finish(downlink, Result.EXPIRED)
         self.advance(downlink.name)
 
-    def withdraw(self, downlink: Downlink) -> None:
-        """Takes out one that has not been granted, and reports nothing."""
+    def withdraw(self, downlink: Downlink, result: Result | None = None) -> None:
+        """Takes out one that has not been sent."""
         self._remove(downlink)
+        if result is not None:
+            self._report(downlink, result)
         self.advance(downlink.name)
 
     def settled(self, device: Device, delivered: bool) -> None:
@@ -152,16 +155,18 @@ class Downlinks:
             self._finish(box.waiting[0], Result.DELIVERED if delivered else Result.IN_DOUBT)
 
     def _expire(self, downlink: Downlink) -> None:
-        downlink.timer, box = None, self.boxes[downlink.name]
+        downlink.expires, box = -math.inf, self.boxes[downlink.name]
         if box.sent and box.waiting[0] is downlink:
             # A channel resends a message until it is confirmed; only its end stops that.
             if (station := self._hub.devices[downlink.name].station) is not None:
                 station.drop("a downlink expired on its way")
         elif downlink.claim is not None:
             downlink.ask()
+            downlink.timer = self._hub.loop.call_later(
+                _CLAIM_PATIENCE, self.withdraw, downlink, Result.ABANDONED
+            )
         else:
-            self._finish(downlink, Result.EXPIRED)
-            self.advance(downlink.name)
+            self.withdraw(downlink, Result.EXPIRED)
 
     def revoke(self, name: str) -> None:
         for downlink in list(self.boxes[name].waiting):

@@ -130,7 +130,7 @@ class Station(ABC):
             hub.downlinks.settled(self.device, report.outcome == lib.TNL_CONFIRMED)
         if events & _ENDED:
             self._end(str(_from_status(report.error)) if report.error < 0 else "closed")
-        if events & _OPENED:
+        if events & _OPENED and self.native is not None:
             self.peer_closed, self.max_message = False, report.max_message
             hub.opened(self, turn.peer[: report.peer_size])
         if not self.live or (device := self.device) is None:

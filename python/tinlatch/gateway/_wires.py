@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .._core import ffi, lib
-from ..channel import Config, Link
+from ..channel import Config, Counters, Link
 from ..errors import Error
 from ..transports.base import Wire
 from ._hub import Hub
 from ._station import Station
 
+# One read can hold 100,000 frames of junk, which a stranger must not make everyone wait for.
+_MAX_DROPS = 128
+
 
 class _Wired(Station):
-    __slots__ = ("_is_stream", "_wire")
+    __slots__ = ("_drops", "_is_stream", "_wire")
 
     def __init__(self, hub: Hub, config: Config, wire: Wire) -> None:
         super().__init__(hub, config)
         self._wire, self._is_stream = wire, config.link is Link.STREAM
+        self._drops = 0
         wire.receiver = self
 
     @property
@@ -36,6 +40,13 @@ class _Wired(Station):
 
     def stop(self, error: Error | None) -> None:
         self.drop(str(error))
+
+    def _count(self, counts: Counters, error: int) -> None:
+        super()._count(counts, error)
+        if not self.live:
+            self._drops += sum(counts)
+            if self._drops > _MAX_DROPS:
+                self.drop(None)
 
     def _room(self) -> tuple[int, int]:
         return min(self._wire.mtu, lib.TNL_TURN_MAX_MTU), int(self._wire.writable)
