@@ -37,8 +37,10 @@ if(TINLATCH_SMALL)
     message(FATAL_ERROR "TINLATCH_SMALL is for Cortex-M, and the back end is ${TINLATCH_BACKEND}")
   endif()
   list(FILTER backend_sources INCLUDE REGEX "/xoodoo\\.S$")
+  file(GLOB portable_sources CONFIGURE_DEPENDS ${arch}/portable32/*.c)
+  list(FILTER portable_sources EXCLUDE REGEX "/(field|ladder|xoodoo)\\.c$")
   list(APPEND backend_sources ${loops} ${arch}/compact/field.c ${arch}/compact/ladder.c
-    ${arch}/portable32/comb.c ${arch}/portable32/invert.c ${arch}/portable32/squares.c)
+    ${portable_sources})
   set_property(SOURCE src/base/stack.c PROPERTY COMPILE_DEFINITIONS TNL_COMPACT)
 endif()
 
