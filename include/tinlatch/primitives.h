@@ -34,7 +34,7 @@ tnl_status tnl_julia_public_key(uint8_t public_key[32], const uint8_t secret[32]
 tnl_status tnl_julia_prepare(uint8_t prepared[TNL_JULIA_PREPARED_SIZE], uint8_t *table,
                              const uint8_t public_key[32]);
 
-/* For power-on: checks X25519, each function of the back end, and sealing and opening over Xoodoo,
+/* For power-on: checks X25519, the field arithmetic, and sealing and opening over Xoodoo,
  * against known answers. It takes about as long as one X25519. TNL_OK or TNL_ERR_SELF_TEST. */
 tnl_status tnl_self_test(void);
 

@@ -1,5 +1,6 @@
-/* One chain of known answers through every function of the back end: each result is the next
- * input, so a fault anywhere changes the last. It uses little that a Julia channel does not. */
+/* One chain of known answers through the back end's field, ladder and Xoodoo: each result is the
+ * next input, so a fault anywhere changes the last. It uses little that a Julia channel does not.
+ */
 #include "tinlatch/primitives.h"
 
 #include "base/bytes.h"

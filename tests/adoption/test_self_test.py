@@ -1,4 +1,4 @@
-"""The power-on self-test passes on every back end, and fails when any of its functions does."""
+"""The power-on self-test passes on every back end, and fails when any function that it calls does."""
 
 import re
 from pathlib import Path
@@ -54,7 +54,8 @@ def test_it_catches_one_wrong_result(faulty, function):
 def test_every_function_of_the_back_end_gets_a_fault():
     contract = re.findall(r"void (tnl_\w+)\(", (build.ROOT / "src/arch/backend.h").read_text())
     assert contract
-    assert set(contract) <= set(FAULTY)
+    # Checking SHA-512 would link it into firmware that has no use for it.
+    assert set(contract) - {"tnl_sha512_rounds"} <= set(FAULTY)
 
 
 @pytest.mark.parametrize("target", machine.ARM_CORES)
