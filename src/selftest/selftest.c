@@ -1,6 +1,5 @@
 /* One chain of known answers through the back end's field, ladder and Xoodoo: each result is the
- * next input, so a fault anywhere changes the last. It uses little that a Julia channel does not.
- */
+ * next input, so a fault anywhere changes the last. */
 #include "tinlatch/primitives.h"
 
 #include "base/bytes.h"

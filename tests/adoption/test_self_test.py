@@ -1,4 +1,4 @@
-"""The power-on self-test passes on every back end, and fails when any function that it calls does."""
+"""The power-on self-test passes on every back end, and notices one wrong result."""
 
 import re
 from pathlib import Path
