@@ -8,6 +8,7 @@ from itertools import combinations, product
 
 import pytest
 
+from tests import planted, simulator
 from tests.simulator import DAMAGE, DATAGRAM, FAULTS, LINKS, PACKET, STREAM, Scenario, run
 
 TIMEOUT = 23
@@ -167,3 +168,17 @@ def test_a_long_outage_ends_in_a_new_session_or_a_timeout():
     assert (long.error, long.sessions) == (0, 2)
     assert long.in_doubt > 0
     assert run(Scenario(messages=20, outage_at=200, outage=1_000_000)).error == TIMEOUT
+
+
+@pytest.mark.parametrize(
+    ("fault", "scenario", "rule"),
+    [
+        (planted.REPEATED_NONCE, Scenario(), "nonce, 3), seals++"),
+        (planted.STUCK_BOOT_COUNTER, Scenario(cut_at=20), "goes_with(ephemeral,"),
+        (planted.DOUBLE_DELIVERY, Scenario(messages=9, duplication=500), "!entry->delivered"),
+    ],
+    ids=["nonce", "boot counter", "double delivery"],
+)
+def test_the_rules_catch_a_planted_fault(fault, scenario, rule, tmp_path):
+    assert run(scenario).error == 0
+    assert rule in simulator.rule_broken_by(fault, scenario, tmp_path)

@@ -5,9 +5,9 @@ from dataclasses import astuple, dataclass, fields
 from functools import cache
 from pathlib import Path
 
-from lab import machine
+from lab import build, machine
 
-FOLDER = Path(__file__).parent
+SOURCES = [Path(__file__).with_name(name) for name in ("simulator.c", "network.c")]
 STREAM, PACKET, DATAGRAM = LINKS = range(3)
 DROP, DUPLICATE, DELAY, DAMAGE = FAULTS = range(1, 5)
 NOISE_SUITES = ("XX", "NK", "NNpsk0", "KK", "X1X1")  # as in simulator.c
@@ -69,14 +69,26 @@ class Report:
 
 @cache
 def _simulator():
-    return machine.load("host", FOLDER / "simulator.c", FOLDER / "network.c")
+    return machine.load("host", *SOURCES)
+
+
+def _simulate(simulator, scenario):
+    words = astuple(scenario)
+    result = bytearray(4 * len(fields(Report)))
+    simulator.call("simulate", struct.pack(f"={len(words)}I", *words), result)
+    return Report(*memoryview(result).cast("I"))
+
+
+def rule_broken_by(fault, scenario, folder):
+    """The line of simulator.c that catches a tests.planted.Fault, or "" if none does."""
+    output, sources = folder / "faulty.so", (*SOURCES, fault.plant(folder), build.library("host"))
+    build.run(*build.compiler("host"), *build.C_FLAGS, "-O0", "-w", *sources, "-o", output)
+    line = _simulate(machine.Native(output), scenario).broken_rule
+    return ["", *SOURCES[0].read_text().splitlines()][line]
 
 
 def run(scenario):
     """The report of a run, which must have kept every rule of simulator.c."""
-    words = astuple(scenario)
-    result = bytearray(4 * len(fields(Report)))
-    _simulator().call("simulate", struct.pack(f"={len(words)}I", *words), result)
-    report = Report(*memoryview(result).cast("I"))
+    report = _simulate(_simulator(), scenario)
     assert not report.broken_rule, f"simulator.c:{report.broken_rule} fails for {scenario}"
     return report
