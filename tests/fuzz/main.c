@@ -1,0 +1,91 @@
+/* libFuzzer's entry points. The variable FUZZ_TARGET names the target. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz.h"
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} targets[] = {
+    {"frames", fuzz_frames},         {"fragments", fuzz_fragments}, {"datagrams", fuzz_datagrams},
+    {"names", fuzz_names},           {"legacy", fuzz_legacy},       {"handshakes", fuzz_handshakes},
+    {"transports", fuzz_transports}, {"opening", fuzz_opening},     {"session", fuzz_session},
+};
+
+static void (*target)(void);
+static const uint8_t *tape, *tape_end;
+static void **blocks;
+static size_t block_count, block_room;
+
+void broken(const char *rule, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: broken rule: %s\n", file, line, rule);
+    abort();
+}
+
+size_t tape_left(void)
+{
+    return (size_t)(tape_end - tape);
+}
+
+void pick_bytes(uint8_t *out, size_t size)
+{
+    size_t present = size < tape_left() ? size : tape_left();
+    memcpy(out, tape, present);
+    memset(out + present, 0, size - present);
+    tape += present;
+}
+
+unsigned pick(size_t limit)
+{
+    uint8_t bytes[2] = {0};
+    pick_bytes(bytes, limit > 256 ? 2 : 1);
+    return (unsigned)(tnl_load(bytes, 2) % limit);
+}
+
+uint8_t *allocate(size_t size, unsigned misalignment)
+{
+    if (block_count == block_room) {
+        block_room = 2 * block_room + 64;
+        void **larger = (void **)realloc((void *)blocks, block_room * sizeof *blocks);
+        RULE(larger != NULL, "there is memory");
+        blocks = larger;
+    }
+    /* AddressSanitizer lets one byte of an empty block be read. */
+    size_t offset = size == 0 ? 8 : misalignment;
+    uint8_t *block = malloc(offset + size);
+    RULE(block != NULL, "there is memory");
+    blocks[block_count++] = block;
+    return memset(block + offset, 0xA5, size);
+}
+
+uint8_t *duplicate(const uint8_t *bytes, size_t size)
+{
+    return memcpy(allocate(size, size % 4), bytes, size);
+}
+
+static void choose_target(void)
+{
+    const char *name = getenv("FUZZ_TARGET");
+    for (size_t i = 0; name != NULL && i < COUNT(targets); i++) {
+        if (strcmp(name, targets[i].name) == 0) {
+            target = targets[i].run;
+        }
+    }
+    RULE(target != NULL, "FUZZ_TARGET names a target");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (target == NULL) {
+        choose_target();
+    }
+    tape = data;
+    tape_end = data + size;
+    target();
+    while (block_count > 0) {
+        free(blocks[--block_count]);
+    }
+    return 0;
+}

@@ -1,0 +1,85 @@
+"""A short, seeded run of each target, and faults that the targets must find."""
+
+import pytest
+
+from tests import fuzz, planted
+from tests.planted import Fault
+
+SEEDED = ("-seed=1", "-use_cmp=0")  # compared addresses would differ from run to run
+RUNS = {"legacy": 1000, "handshakes": 2000, "transports": 1000, "opening": 2000, "session": 2000}
+OVERFLOW = "heap-buffer-overflow"
+
+
+@pytest.mark.parametrize("target", fuzz.TARGETS)
+def test_a_seeded_run(target, tmp_path):
+    runs = RUNS.get(target, 5000)
+    outcome = fuzz.run(fuzz.program(), target, tmp_path, *SEEDED, f"-runs={runs}")
+    assert not outcome.finding, outcome.finding[-6000:]
+    assert outcome.executions == runs
+
+
+FAULTS = {
+    "a long frame": (
+        "frames",
+        Fault("link/stream.c", "length < receiver->capacity", "length <= receiver->capacity"),
+        OVERFLOW,
+    ),
+    "a piece past the last": (
+        "fragments",
+        Fault("link/fragment.c", "(last_size != 0 && position >= last_index)", "false"),
+        "a packet has no gap",
+    ),
+    "a long cookie for a short hello": (
+        "datagrams",
+        Fault("channel/cookie.c", "(hello->size < TNL_COOKIE_PACKET_SIZE)", "(false)"),
+        "no reply amplifies",
+    ),
+    "a name read past its end": (
+        "names",
+        Fault("handshake/noise_builder.c", "*text == *word++", "*text == *word++ || *text == 0"),
+        OVERFLOW,
+    ),
+    "a job at an odd address": (
+        "legacy",
+        Fault("legacy/blocking.c", "tnl_wipe(job, dh->job_size)", "tnl_wipe(job, size)"),
+        OVERFLOW,
+    ),
+    "unchecked padding": (
+        "handshakes",
+        Fault("handshake/password_messages.c", "size - content_size", "0"),
+        "an altered message is refused",
+    ),
+    "a forgery left in place": (
+        "transports",
+        Fault("handshake/noise_transport.c", "tnl_wipe(message, size + TNL_TAG_SIZE);", ""),
+        "a forgery is erased",
+    ),
+    "a responder that blames itself": (
+        "opening",
+        Fault("channel/exchange.c", "(own_fault && !channel->open)", "(!channel->open)"),
+        "no input fails a responder",
+    ),
+    "a write into the next buffer": (
+        "session",
+        Fault(
+            "channel/session.c",
+            "unconfirmed->bytes, body, size",
+            "unconfirmed->bytes, body, size + 1",
+        ),
+        OVERFLOW,
+    ),
+    "a busy loop": (
+        "session",
+        Fault("channel/poll.c", "(poll, channel->until_keepalive)", "(poll, 0)"),
+        "no busy loop",
+    ),
+    "a repeated nonce": ("session", planted.REPEATED_NONCE, "no key and counter repeat"),
+    "a double delivery": ("session", planted.DOUBLE_DELIVERY, "delivered, once and in order"),
+}
+
+
+@pytest.mark.parametrize(("target", "fault", "finding"), FAULTS.values(), ids=FAULTS)
+def test_a_planted_fault_is_found(target, fault, finding, tmp_path):
+    fuzzer = fuzz.faulty_program(fault, tmp_path)
+    outcome = fuzz.run(fuzzer, target, tmp_path, *SEEDED, "-runs=500000")
+    assert finding in outcome.finding
