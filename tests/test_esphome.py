@@ -6,6 +6,7 @@ import socket
 from contextlib import asynccontextmanager
 
 import pytest
+from noise.connection import NoiseConnection
 
 from lab import qemu
 from tests.host.programs import in_event_loop
@@ -69,3 +70,22 @@ async def test_the_client_reads_the_device_info_and_reports_a_wrong_key(firmware
                 assert (info.mac_address, entities) == ("02:00:00:00:00:01", ([], []))
                 with pytest.raises(api.InvalidEncryptionKeyAPIError):
                     await visit(port, sample("another key"))
+
+
+def test_two_boots_answer_the_same_hello_differently(firmware):
+    client = NoiseConnection.from_name(b"Noise_NNpsk0_25519_ChaChaPoly_SHA256")
+    client.set_as_initiator()
+    client.set_psks(PSK)
+    client.set_prologue(b"NoiseAPIInit\0\0")
+    client.start_handshake()
+    hello = b"\x01\0\0" + b"\x01\0\x31\0" + client.write_message()
+
+    def answer():
+        with qemu.boot(*firmware) as device, device.uart.makefile("rb") as uart:
+            device.uart.settimeout(qemu.PATIENCE)
+            device.uart.sendall(hello)
+            _name, reply = (uart.read(int.from_bytes(uart.read(3)[1:], "big")) for _ in range(2))
+        assert (reply[0], len(reply)) == (0, 49)
+        return reply
+
+    assert answer() != answer()

@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from examples.sensor.radio import relay
+from examples.sensor.radio import END, relay
 from lab import energy, qemu
 from tests.host.programs import run
+from tests.models.links import Fragments
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,23 @@ def test_it_counts_a_guess_in_flash_and_keeps_sampling_through_a_login(folder, s
     report = re.fullmatch(rb"centikelvin=27325 samples_during_login=(\d+)\n", done.stdout)
     # The capacitor pays for two units at a time, and a login has more than 300.
     assert int(report[1]) > 50
+
+
+def test_two_boots_answer_the_same_hello_differently(folder):
+    hello = b"\x10conn" + bytes([1, 2, 0]).ljust(46, b"\0")  # version 1 of cpace, a login
+    image = qemu.build_example("sensor", "microbit", folder)
+
+    def challenge():
+        with qemu.boot("microbit", image) as device:
+            device.uart.settimeout(qemu.PATIENCE)
+            for piece in Fragments(20, named=True).encode(hello):
+                device.uart.sendall(END + piece + END)
+            with device.uart.makefile("rb") as uart:
+                reply = uart.read(70)  # three fragments, which reach into the nonce
+        assert b"\x11conn" in reply
+        return reply
+
+    assert challenge() != challenge()
 
 
 def test_the_simulation_gives_the_papers_figures_for_its_load():
