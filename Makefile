@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test test-packaging demo bench lint format vectors dist tools package clean
+.PHONY: lib test test-packaging coverage fuzz demo bench lint format vectors dist tools package clean
 
 # SMALL=1 builds with the compact back end, in a folder of its own.
 small := $(filter-out 0,$(SMALL))
@@ -22,7 +22,18 @@ lib:
 test:
 	@tools/install-packages test
 	@$(MAKE) --no-print-directory lint package
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m lab.coverage $(BIN)/pytest -n auto
+
+# Only the tests that run natively, which are those that count.
+coverage: package
+	@tools/install-packages test
+	$(BIN)/python -m lab.coverage $(BIN)/pytest -n auto -k 'not (cortex or msp430 or or1k or rv32)'
+
+# FUZZ holds the seconds for the whole run, then any targets to keep it to.
+FUZZ ?= 900
+fuzz: tools
+	@tools/install-packages fuzz
+	$(BIN)/python -m tests.fuzz $(FUZZ)
 
 # The package managers' manifests and the wheel workflow, whose tools are slow to install.
 test-packaging: package

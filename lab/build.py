@@ -29,6 +29,8 @@ COMPILERS = {
     "rv32": ("riscv64-unknown-elf-gcc", "-march=rv32imc", "-mabi=ilp32", *_RISC),
 }
 SMALL = "-small"  # after a target's name, stands for its build with SMALL=1
+COUNTING = "host-coverage"  # stands in for the host while the variable COUNT names is set
+COUNT = "TINLATCH_COVERAGE"
 C_FLAGS = (
     *("-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "-Isrc"),
     *("-ffunction-sections", "-fdata-sections"),
@@ -57,6 +59,8 @@ def locked(name: str) -> Iterator[None]:
 
 
 def compiler(target: str) -> tuple[str, ...]:
+    if target == COUNTING:
+        return ("gcc", *_HOST[1:], "--coverage")
     return COMPILERS[target.removesuffix(SMALL)]
 
 

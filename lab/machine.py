@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 from pathlib import Path
 from typing import Protocol
 
@@ -59,6 +60,8 @@ def load(target: str, *sources: Path) -> Machine:
     """The library and any harness sources, built for the target and ready to call."""
     if target == "msp430":
         return msp430.Library(sources)
+    if target == "host" and build.COUNT in os.environ:
+        target = build.COUNTING
     path = build.link(target, sources)
     if target in RISC_CORES:
         return RISC_CORES[target](path)

@@ -1,6 +1,8 @@
 import pytest
 
-from lab import machine
+from lab import coverage, machine
+
+coverage.use_counting_extension()
 
 
 @pytest.fixture(scope="session", params=machine.TARGETS)
