@@ -8,7 +8,7 @@ import pytest
 
 from lab import build
 from lab.bench import __main__ as command
-from lab.bench import crates, known, report
+from lab.bench import chart, crates, known, report
 from lab.bench.model import UnavailableError, WrongResultError
 from lab.bench.registry import BENCHMARKS, CORES
 
@@ -18,15 +18,23 @@ def figures(core, operation):
     return BENCHMARKS[operation].measure(CORES[core]).figures
 
 
+def measured(core, operation, wanted):
+    """By the quick way, where that gives all that is wanted."""
+    quick = BENCHMARKS[operation].quick
+    found = quick(CORES[core]).figures if quick else {}
+    return found if set(wanted) <= set(found) else figures(core, operation)
+
+
 @pytest.mark.parametrize(("core", "operations"), report.BUDGETS.items(), ids=list(report.BUDGETS))
 def test_figures_are_within_budget(core, operations):
     """One test for each core, so that parallel workers do not measure the same thing."""
     over = [
-        f"{operation} {figure} is {figures(core, operation)[figure]:,}, over {limit:,}"
+        f"{operation} {figure} is {found[figure]:,}, over {limit:,}"
         for operation, limits in operations.items()
         if not BENCHMARKS[operation].lengthy
+        for found in [measured(core, operation, limits)]
         for figure, limit in limits.items()
-        if not 0 < figures(core, operation)[figure] <= limit
+        if not 0 < found[figure] <= limit
     ]
     assert not over
 
@@ -65,6 +73,17 @@ def test_rewriting_the_page_keeps_its_prose_and_other_rows(monkeypatch, tmp_path
     assert page.endswith(original.split(report.END)[1])
     assert "| 1,234 |" in " ".join(page.split())
     assert "| 161 | 160 | NO |" in " ".join(page.split())
+
+
+def test_the_chart_repeats_and_shows_the_published_figures(tmp_path):
+    results = json.loads(report.PAGE.with_suffix(".json").read_text())
+    paths = tmp_path / "first.svg", tmp_path / "second.svg"
+    for path in paths:
+        chart.draw(results, path)
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+    for core in chart.PANELS:
+        for online, whole in chart.bars(core, results[core]).values():
+            assert chart.label(online, whole) in chart.PATH.read_text()
 
 
 @pytest.mark.parametrize(("cached", "reason"), [(False, "no cargo"), (True, "pinned checksum")])

@@ -3,17 +3,17 @@
 import pytest
 
 from lab import build, machine
-from lab.armcycles import STACK, STACK_SIZE, Meter
 from tests import jobs, test_assembly, test_field, test_julia
+from tests.adoption import conversation
 from tests.jobs import junk, pack
 from tests.models.edwards import P, to_int
-from tests.samples import pair, sample
+from tests.samples import pair
 
 pytestmark = pytest.mark.parametrize("arm", machine.ARM_CORES)
 
 
-def program(arm, build_name=build.SMALL):
-    return build.link(arm + build_name), machine.ARM_CORES[arm]
+def program(arm):
+    return build.link(arm + build.SMALL), machine.ARM_CORES[arm]
 
 
 def test_the_field(arm):
@@ -51,11 +51,6 @@ def test_constant_time(arm, function):
     test_assembly.test_path_and_addresses_do_not_depend_on_data(program(arm), function)
 
 
-@pytest.mark.parametrize("build_name", ["", build.SMALL], ids=["default", "small"])
-def test_the_stack_wipe_reaches_below_the_arithmetic(arm, build_name):
-    stacks = set()
-    for secret in (sample("one"), sample("other")):
-        meter = Meter(*program(arm, build_name))
-        assert meter.call("tnl_x25519", junk(32), secret, sample("peer")).value == 0
-        stacks.add(bytes(meter._cpu.mem_read(STACK, STACK_SIZE)))
-    assert len(stacks) == 1
+def test_the_stack_wipe_reaches_all_that_a_handshake_soils(arm):
+    core = machine.load(arm + build.SMALL, *conversation.sources())
+    conversation.check(core, ["tnl_suite_noise_xx", "tnl_suite_julia"])

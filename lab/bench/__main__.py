@@ -7,7 +7,7 @@ import json
 import sys
 
 from lab import build
-from lab.bench import report
+from lab.bench import chart, report
 from lab.bench.model import Results, UnavailableError, WrongResultError
 from lab.bench.registry import BENCHMARKS, CORES
 
@@ -63,7 +63,7 @@ def main() -> None:
         print(f"Left out: {reason}")
     OUTPUT.write_text(json.dumps(results, indent=2) + "\n")
     if options.docs:
-        report.rewrite_page(results)
+        chart.draw(report.rewrite_page(results), chart.PATH)
 
 
 if __name__ == "__main__":

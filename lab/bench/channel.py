@@ -125,6 +125,14 @@ def flash(core: Core, suite: Suite) -> Counter[str]:
     return max((core.flash(*roots, f"tnl_link_{link}") for link in LINKS), key=Counter.total)
 
 
+def measure_once(suite: Suite, core: Core) -> Measurement:
+    """The cost of one handshake and nothing else, which is far quicker to find."""
+    online, whole = costlier([handshake(suite.load(core), suite, Setup())])
+    costs = {core.unit: online, f"total_{core.unit}": whole}
+    figures: Figures = {name: cost.ticks for name, cost in costs.items()}
+    return Measurement(figures, {name: cost.profile for name, cost in costs.items()})
+
+
 def measure_emulated(suite: Suite, core: Core) -> Measurement:
     program = suite.load(core)
     runs = [handshake(program, suite, Setup(seed=seed)) for seed in range(HANDSHAKES)]

@@ -33,6 +33,7 @@ class Option(IntFlag):
     SEND_KEY = 16  # neither side has pinned the other
     EARLY_DATA = 32
     HOLD = 64
+    SEVERAL = 128  # the responder learns from the handshake which of its peers calls
 
 
 UNLIMITED = 0xFFFF

@@ -98,7 +98,7 @@ def _machine() -> str:
     return f"Compilers: `{arm}` and `{host}`.\nHost: {model[1] if model else platform.machine()}.\n"
 
 
-def rewrite_page(results: Results) -> None:
+def rewrite_page(results: Results) -> Results:
     """Replace the rows that were measured. The others come from the JSON file beside the page."""
     store = PAGE.with_suffix(".json")
     with build.locked("performance"):
@@ -111,3 +111,4 @@ def rewrite_page(results: Results) -> None:
         before, rest = PAGE.read_text().split(START)
         _, after = rest.split(END)
         PAGE.write_text(f"{before}{START}\n{_machine()}\n{tables(merged)}\n{END}{after}")
+    return merged

@@ -12,6 +12,7 @@
 
 enum { MAX_MESSAGE = 256, REKEY_AFTER = 16 };
 enum { PREPARED = 1, TABLE = 2, REKEY = 4, ASK = 8, SEND_KEY = 16, EARLY_DATA = 32, HOLD = 64 };
+enum { SEVERAL = 128 };
 
 typedef struct {
     uint8_t secret_key[32];
@@ -71,11 +72,11 @@ void bench_configure(unsigned side, const tnl_suite *suite, const tnl_link *link
     config->random = bench_random;
     config->rekey_after = options & REKEY ? REKEY_AFTER : 0;
     config->authorize = options & (ASK | SEND_KEY);
-    config->lookup = options & ASK && side == 1;
+    config->lookup = options & (ASK | SEVERAL) && side == 1;
     config->send_key = options & SEND_KEY && side == 0;
     config->early_data = options & EARLY_DATA;
     config->hold_confirmations = options & HOLD;
-    if (!(options & SEND_KEY)) {
+    if (!(options & SEND_KEY) && !(options & SEVERAL && side == 1)) {
         config->peers = &party->peer;
         config->peer_count = 1;
     }

@@ -26,7 +26,18 @@ SUITES = {
     "julia1": Suite("julia1", identity, Option.PREPARED),
 }
 
+JULIA1_SEVERAL = Suite("julia1", identity, Option.PREPARED | Option.SEVERAL)
+
 BENCHMARKS = [
-    Benchmark(name, "Channels", partial(channel.measure, suite), runs_on=lambda _: True)
-    for name, suite in SUITES.items()
+    *(
+        Benchmark(
+            name,
+            "Channels",
+            partial(channel.measure, suite),
+            runs_on=lambda _: True,
+            quick=partial(channel.measure_once, suite),
+        )
+        for name, suite in SUITES.items()
+    ),
+    Benchmark("julia1_several", "Channels", partial(channel.measure_once, JULIA1_SEVERAL)),
 ]
