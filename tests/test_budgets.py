@@ -13,6 +13,11 @@ from lab.bench.model import UnavailableError, WrongResultError
 from lab.bench.registry import BENCHMARKS, CORES
 
 
+def is_exact(core, operation):
+    """Times belong to `make bench` alone."""
+    return CORES[core].emulated or operation == "wire"
+
+
 @cache
 def figures(core, operation):
     return BENCHMARKS[operation].measure(CORES[core]).figures
@@ -31,7 +36,7 @@ def test_figures_are_within_budget(core, operations):
     over = [
         f"{operation} {figure} is {found[figure]:,}, over {limit:,}"
         for operation, limits in operations.items()
-        if not BENCHMARKS[operation].lengthy
+        if is_exact(core, operation)
         for found in [measured(core, operation, limits)]
         for figure, limit in limits.items()
         if not 0 < found[figure] <= limit

@@ -110,5 +110,4 @@ class Benchmark:
     measure: Callable[[Core], Measurement]
     runs_on: Callable[[Core], bool] = emulated
     peer: bool = False  # it measures another library
-    lengthy: bool = False  # so the tests leave it out
     quick: Callable[[Core], Measurement] | None = None  # some of the figures, for the tests

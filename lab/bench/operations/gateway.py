@@ -17,4 +17,4 @@ def gateway(core: Core) -> Measurement:
     return Measurement(load.figures(FLEET))
 
 
-BENCHMARKS = [Benchmark("gateway", "The gateway", gateway, only("host"), lengthy=True)]
+BENCHMARKS = [Benchmark("gateway", "The gateway", gateway, only("host"))]
