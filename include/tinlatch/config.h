@@ -82,10 +82,12 @@ typedef struct {
     /* For the suites of password.h. A device requires the first two; only the guard changes. */
     const uint8_t *password_record;
     tnl_guard *guard;
-    /* Re-randomises the ladder's projective coordinates as it goes, against power analysis. */
+    /* Re-randomises the ladder's projective coordinates as it goes, against power analysis. Other
+     * suites cannot, and refuse it. */
     bool randomize;
 
-    /* For the Noise suites: TNL_PSK_SIZE random bytes for each psk modifier, in order. */
+    /* For the Noise suites: TNL_PSK_SIZE random bytes for each psk modifier, in order. Other
+     * suites refuse a psk. */
     const uint8_t *psk;
     size_t psk_size;
     /* Talks to a peer that the pattern gives no static key. A psk says as much, unless peers,

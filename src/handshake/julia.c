@@ -246,7 +246,8 @@ static const tnl_step p06_responder[] = {RESPONDER_STEPS(P06_PEER_STEPS, recall_
 
 static bool accepts(const tnl_config *config)
 {
-    if (config->secret_key == NULL || config->public_key == NULL) {
+    if (config->secret_key == NULL || config->public_key == NULL || config->psk_size != 0 ||
+        config->randomize) {
         return false;
     }
     if (!tnl_is_initiator(config)) {

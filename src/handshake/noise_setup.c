@@ -10,7 +10,8 @@ bool tnl_noise_accepts(const tnl_config *config)
     const tnl_noise_details *details = config->suite->details;
     size_t side = (size_t)config->role - TNL_INITIATOR;
     char peers = details->pattern.keys[side ^ 1];
-    if (config->psk_size != details->psk_size || (config->psk_size != 0 && config->psk == NULL) ||
+    if (config->randomize || config->psk_size != details->psk_size ||
+        (config->psk_size != 0 && config->psk == NULL) ||
         (details->pattern.keys[side] != 'N' &&
          (config->secret_key == NULL || config->public_key == NULL))) {
         return false;

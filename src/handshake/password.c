@@ -25,8 +25,8 @@ bool tnl_parameters_are_sound(const tnl_parameters *parameters)
 
 bool tnl_password_accepts(const tnl_config *config)
 {
-    /* Options that promise a check on the peer's key are refused, not ignored. */
-    if (config->peer_count != 0 || config->lookup ||
+    /* Options that promise a check on a key are refused, not ignored. */
+    if (config->peer_count != 0 || config->lookup || config->psk_size != 0 ||
         (tnl_is_pairing(config) ? config->public_key == NULL : config->authorize)) {
         return false;
     }

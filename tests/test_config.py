@@ -1,0 +1,32 @@
+"""A configuration that the library cannot honour is refused, not half obeyed."""
+
+import pytest
+from tinlatch._core import ffi, lib
+
+KEY = ffi.new("uint8_t[32]", b"\1" * 32)
+PEER = ffi.new("tnl_peer *", [KEY])
+PINNED = {"peers": PEER, "peer_count": 1}
+PSK = {"psk": KEY, "psk_size": 32}
+RANDOMIZE = {"randomize": True}
+
+
+def is_accepted(suite, role, fields):
+    common = {"suite": getattr(lib, f"suite_{suite}"), "role": role, "random": lib.random_callback}
+    config = ffi.new("tnl_config *", common | {"secret_key": KEY, "public_key": KEY} | fields)
+    return lib.tnl_handshake_size(config) != 0
+
+
+@pytest.mark.parametrize(
+    ("suite", "needed", "foreign"),
+    [
+        ("julia", PINNED, PSK),
+        ("julia", PINNED, RANDOMIZE),
+        ("noise_xx", PINNED, PSK),
+        ("noise_xx", PINNED, RANDOMIZE),
+        ("cpace", {}, PSK),
+        ("cpace", {}, PINNED),
+    ],
+)
+def test_a_protection_of_another_family_is_refused(suite, needed, foreign):
+    assert is_accepted(suite, lib.TNL_INITIATOR, needed)
+    assert not is_accepted(suite, lib.TNL_INITIATOR, needed | foreign)
