@@ -30,3 +30,11 @@ def is_accepted(suite, role, fields):
 def test_a_protection_of_another_family_is_refused(suite, needed, foreign):
     assert is_accepted(suite, lib.TNL_INITIATOR, needed)
     assert not is_accepted(suite, lib.TNL_INITIATOR, needed | foreign)
+
+
+@pytest.mark.parametrize("check", [PINNED, {"lookup": True}, {"authorize": True}], ids=min)
+@pytest.mark.parametrize("role", [lib.TNL_INITIATOR, lib.TNL_RESPONDER])
+def test_a_check_on_a_peer_without_a_key_is_refused(role, check):
+    needed = PSK | {"anonymous": True}
+    assert is_accepted("noise_nnpsk0", role, needed)
+    assert not is_accepted("noise_nnpsk0", role, needed | check)

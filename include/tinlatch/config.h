@@ -90,8 +90,8 @@ typedef struct {
      * suites refuse a psk. */
     const uint8_t *psk;
     size_t psk_size;
-    /* Talks to a peer that the pattern gives no static key. A psk says as much, unless peers,
-     * lookup or authorize is set: those could then check nothing. */
+    /* Talks to a peer that the pattern gives no static key. A psk says as much. With such a
+     * pattern, peers, lookup and authorize could check nothing, and are refused. */
     bool anonymous;
 } tnl_config;
 

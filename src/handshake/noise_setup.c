@@ -16,11 +16,8 @@ bool tnl_noise_accepts(const tnl_config *config)
          (config->secret_key == NULL || config->public_key == NULL))) {
         return false;
     }
-    if (peers == 'N' && config->anonymous) {
-        return true;
-    }
     if (config->peer_count == 0 && !config->lookup && !config->authorize) {
-        return peers == 'N' && config->psk_size != 0;
+        return peers == 'N' && (config->anonymous || config->psk_size != 0);
     }
     if (peers == 'N') {
         return false; /* it would check nothing */

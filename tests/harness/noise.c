@@ -114,6 +114,11 @@ int noise_start(unsigned side, const char *name, const settings *chosen)
     config->anonymous = chosen->anonymous;
     config->authorize = chosen->authorize;
     config->lookup = chosen->lookup;
+    const tnl_noise_details *details = config->suite->details;
+    if (chosen->anonymous && details->pattern.keys[side ^ 1] == 'N') {
+        config->peer_count = 0;
+        config->authorize = false;
+    }
     config->random = draw;
     config->random_context = self;
     config->boot_counter = chosen->boot;
