@@ -3,6 +3,8 @@
 import pytest
 from tinlatch._core import ffi, lib
 
+from lab import build, machine
+
 KEY = ffi.new("uint8_t[32]", b"\1" * 32)
 PEER = ffi.new("tnl_peer *", [KEY])
 PINNED = {"peers": PEER, "peer_count": 1}
@@ -38,3 +40,11 @@ def test_a_check_on_a_peer_without_a_key_is_refused(role, check):
     needed = PSK | {"anonymous": True}
     assert is_accepted("noise_nnpsk0", role, needed)
     assert not is_accepted("noise_nnpsk0", role, needed | check)
+
+
+def test_a_channel_too_large_for_16_bits_has_no_size():
+    core = machine.load("msp430", build.ROOT / "tests/harness/msp430/channel_size.c")
+    sizes = [core.call("largest_channel_size", window) % 2**16 for window in range(1, 33)]
+    fitting = [size for size in sizes if size]
+    assert fitting
+    assert sizes == sorted(fitting) + [0] * (32 - len(fitting))

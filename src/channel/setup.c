@@ -33,11 +33,14 @@ size_t tnl_channel_size(const tnl_config *config)
     }
     size_t slots = 2 * window_size(config) + 1;
     size_t stride = tnl_slot_stride(tnl_own_max_message(config));
-    if (slots * (stride / 4) > SIZE_MAX / 8) {
-        return 0; /* too much for a 16-bit core */
+    size_t workspace = config->suite->workspace;
+    size_t packet = packet_capacity(config);
+    /* A quarter of the sum, rounded up, cannot wrap where size_t has 16 bits. */
+    if (TNL_PRIVATE_CHANNEL / 4 + workspace / 4 + slots * (stride / 4 + 1) + packet >
+        SIZE_MAX / 4) {
+        return 0;
     }
-    return TNL_PRIVATE_CHANNEL + config->suite->workspace + slots * stride +
-           3 * packet_capacity(config) - TNL_HEADER_SIZE;
+    return TNL_PRIVATE_CHANNEL + workspace + slots * stride + 3 * packet - TNL_HEADER_SIZE;
 }
 
 static uint8_t *place_window(tnl_window *window, const tnl_config *config, uint8_t *memory)
