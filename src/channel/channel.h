@@ -149,7 +149,7 @@ tnl_status tnl_exchange_serve(tnl_channel *channel);
 void tnl_session_begin(tnl_channel *channel, const uint8_t *payload, size_t size);
 /* Erases the keys, and puts pending messages in doubt. */
 void tnl_session_end(tnl_channel *channel);
-/* Ends it for a reason; an initiator then reconnects. */
+/* Ends it for a reason; an initiator then reconnects. One that was winding down is just closed. */
 void tnl_session_lose(tnl_channel *channel, tnl_status error);
 /* Asks for TNL_KIND_REKEY or TNL_KIND_ASK_REFRESH. */
 void tnl_session_want(tnl_channel *channel, unsigned kind);

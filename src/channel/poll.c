@@ -98,10 +98,7 @@ static void resend(tnl_channel *channel)
 
 static void give_up(tnl_channel *channel)
 {
-    if (tnl_is_winding_down(channel)) {
-        channel->closed = true;
-        tnl_session_end(channel);
-    } else if (!channel->initiator || channel->exchange.refresh) {
+    if (!channel->initiator || channel->exchange.refresh || tnl_is_winding_down(channel)) {
         tnl_session_lose(channel, channel->tampered ? TNL_ERR_AUTH : TNL_ERR_TIMEOUT);
     } else {
         channel->silent = true;

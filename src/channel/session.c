@@ -77,7 +77,11 @@ void tnl_session_end(tnl_channel *channel)
 
 void tnl_session_lose(tnl_channel *channel, tnl_status error)
 {
+    channel->closed = tnl_is_winding_down(channel);
     tnl_session_end(channel);
+    if (channel->closed) {
+        return;
+    }
     channel->error = (int8_t)error;
     unsigned stage = channel->exchange.stage;
     if (channel->initiator && stage == TNL_EXCHANGE_IDLE) {
