@@ -69,7 +69,7 @@ tnl_status tnl_handshake_authorize(tnl_handshake *handshake, bool accept);
 typedef struct {
     uint8_t send[32];
     uint8_t receive[32];
-    uint8_t binding[32];
+    uint8_t binding[32]; /* Names this handshake. With a Noise suite, it is no secret. */
 } tnl_keys;
 
 /* Copies out the result. Wipe the handshake afterwards. */

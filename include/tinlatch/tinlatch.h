@@ -117,7 +117,7 @@ tnl_status tnl_channel_authorize(tnl_channel *channel, bool accept);
 const uint8_t *tnl_channel_peer(const tnl_channel *channel);
 
 /* TNL_BINDING_SIZE bytes that both ends of this session share and no other session has, or NULL.
- * A refresh keeps them. */
+ * A refresh keeps them. They are no key: with a Noise suite, an eavesdropper may know them. */
 const uint8_t *tnl_channel_binding(const tnl_channel *channel);
 
 /* Queues a confirmed message: it is delivered once and in order, or reported as in doubt. Returns
