@@ -40,8 +40,8 @@ typedef struct {
     bool authorize;
     /* A responder asks the application for candidates, in place of searching peers. */
     bool lookup;
-    /* One message may travel inside the handshake. Both sides must opt in, since its forward
-     * secrecy is weak. */
+    /* One message may travel inside the handshake. Its forward secrecy is weak, and an initiator
+     * with this set sends it even to a responder without, which ignores it. */
     bool early_data;
     /* A confirmed message is acknowledged by tnl_channel_confirm, not by tnl_channel_recv. */
     bool hold_confirmations;
@@ -70,7 +70,7 @@ typedef struct {
 
     /* Times are in milliseconds, and at most TNL_MAX_INTERVAL. */
     uint32_t retry_ms;     /* Before the first resend; 1,000 by default. It doubles with each. */
-    uint32_t retry_max_ms; /* The longest pause between resends; 8,000 by default. */
+    uint32_t retry_max_ms; /* Where that stops; 8,000 by default. Jitter adds up to half. */
     uint32_t timeout_ms;   /* How long an awaited peer may be silent; 120,000 by default. */
     uint32_t keepalive_ms; /* An idle peer is probed after this long; never by default. */
     /* Handshakes that a responder takes on: a burst of four, then one in each such interval;

@@ -57,8 +57,9 @@ tnl_status tnl_handshake_read(tnl_handshake *handshake, uint8_t *message, size_t
  * the payload of the one that was read. NULL until then. */
 const uint8_t *tnl_handshake_result(const tnl_handshake *handshake, size_t *size);
 
-/* The peer's TNL_PEER_ID_SIZE-byte id under TNL_NEXT_LOOKUP; its proven public key under
- * TNL_NEXT_AUTHORIZE and TNL_NEXT_DONE; and otherwise NULL. */
+/* The peer's TNL_PEER_ID_SIZE-byte id under TNL_NEXT_LOOKUP; its public key, if it has one, under
+ * TNL_NEXT_AUTHORIZE and TNL_NEXT_DONE; and otherwise NULL. The key is proven, except in a pairing
+ * and in those Noise patterns whose proof is the peer's first transport message. */
 const uint8_t *tnl_handshake_peer(const tnl_handshake *handshake);
 
 /* Gives the peers that have this id; there may be none. They must outlast the handshake. */

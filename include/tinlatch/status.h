@@ -10,7 +10,7 @@ enum {
     TNL_AGAIN = 1,    /* Not finished, or not possible yet: call again later. */
     TNL_DROPPED = 2,  /* The input was discarded and counted. The channel is unharmed. */
     TNL_VERIFIED = 3, /* The input was the peer's newest record: replies may follow its address. */
-    TNL_END = 4,      /* The peer has closed its direction, and all that it sent is confirmed. */
+    TNL_END = 4,      /* The peer has closed its direction, and all of this session is confirmed. */
 
     /* The caller's mistakes. The call changed nothing. */
     TNL_ERR_ARGUMENT = -1, /* An argument or a configuration field is missing or out of range. */

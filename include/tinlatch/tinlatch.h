@@ -58,7 +58,8 @@ tnl_status tnl_channel_input(tnl_channel *channel, const uint8_t *bytes, size_t 
 
 /* Writes the next packet, or the next bytes of a stream, and returns the size: 0 if there is
  * nothing to send. On a packet link capacity is the MTU, which may change at any time; below
- * TNL_MIN_MTU the channel fails with TNL_ERR_SIZE. */
+ * TNL_MIN_MTU the channel fails with TNL_ERR_SIZE. So it does if a packet needs over 128 fragments,
+ * which only a finite-field group of over 6,144 bits can cause. */
 size_t tnl_channel_output(tnl_channel *channel, uint8_t *out, size_t capacity, uint32_t now_ms);
 
 enum {
@@ -113,7 +114,7 @@ tnl_status tnl_channel_offer(tnl_channel *channel, const tnl_peer *peers, size_t
  * tnl_channel_candidate first: a handshake expires, and another may have taken its place. */
 tnl_status tnl_channel_authorize(tnl_channel *channel, bool accept);
 
-/* The public key of the session's peer, or NULL without a session. */
+/* The public key of the session's peer, or NULL if there is no session or the peer has none. */
 const uint8_t *tnl_channel_peer(const tnl_channel *channel);
 
 /* TNL_BINDING_SIZE bytes that both ends of this session share and no other session has, or NULL.
