@@ -86,6 +86,13 @@ static tnl_status store(void *context, uint8_t failures)
     return self->stored ? TNL_OK : TNL_AGAIN;
 }
 
+static void check_no_key(tnl_config *config)
+{
+    config->peer_count = 0;
+    config->authorize = false;
+    config->lookup = false;
+}
+
 static void give_password(party *self, bool pairing)
 {
     static tnl_guard_config guards[2];
@@ -95,9 +102,6 @@ static void give_password(party *self, bool pairing)
     tnl_guard_open_pairing(&self->guard, pairing ? TNL_FOREVER : 0);
     self->config.guard = &self->guard;
     self->config.password_record = duplicate(password_record, sizeof password_record);
-    self->config.peer_count = 0;
-    self->config.authorize = false;
-    self->config.lookup = false;
 }
 
 static void give_keys(party *self, party *other, const tnl_dh *dh, unsigned options)
@@ -144,8 +148,7 @@ void introduce(party pair[2], const tnl_suite *suite)
             .lookup = side == 1 && (options & 4),
             .early_data = !unpinned && (options & 8),
             .combs = options & 32 ? &tnl_julia_combs : NULL,
-            .randomize = options & 128,
-            .anonymous = true,
+            .randomize = suite->single_attempt && (options & 128),
             .random = draw,
             .random_context = self,
         };
@@ -153,8 +156,12 @@ void introduce(party pair[2], const tnl_suite *suite)
         if (noise != NULL) {
             self->config.psk_size = noise->psk_size;
             self->config.psk = allocate(noise->psk_size, 1);
+            self->config.anonymous = noise->pattern.keys[!side] == 'N';
         } else if (suite->single_attempt) {
             give_password(self, suite->packet == TNL_CPACE_PAIRING_PACKET);
+        }
+        if (self->config.anonymous || suite->single_attempt) {
+            check_no_key(&self->config);
         }
     }
     /* Through handshake.h, nothing tells a responder which known key is calling. */
