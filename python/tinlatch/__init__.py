@@ -1,7 +1,8 @@
 """A secure channel for tiny devices: the other end. All that is public is named here."""
 
+from ._config import Config, Link
 from ._groups import LEGACY_KEY_TYPES
-from .channel import Channel, Config, Counters, Input, Link, Message, Outcome, Poll, State, Want
+from .channel import Channel, Counters, Input, Message, Outcome, Poll, State, Want
 from .client import open_connection
 from .connection import Connection
 from .errors import (
@@ -42,24 +43,21 @@ from .errors import (
     UsageError,
 )
 from .guard import Guard, GuardState
-from .keys import KEY_TYPES, MAX_KEY_FILE_SIZE, PublicKey, SecretKey
-from .logins import PasswordConfig, login, start_login_server
+from .keys import KEY_TYPES, PublicKey, SecretKey
+from .logins import login, start_login_server
 from .noise import NoiseHandshake, NoiseTransport
 from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
 from .pairing import accept_pairing, pair
 from .parameters import load_group
 from .passwords import Password, PasswordRecord, Stretching
-from .peers import MAX_NAME_LENGTH, MAX_PEERS_FILE_SIZE, Peers, add_peer
+from .peers import Peers, add_peer
 from .psk import PresharedKey
 from .server import Limits, Server, start_server
 
 __all__ = [
     "KEY_TYPES",
     "LEGACY_KEY_TYPES",
-    "MAX_KEY_FILE_SIZE",
     "MAX_MESSAGE",
-    "MAX_NAME_LENGTH",
-    "MAX_PEERS_FILE_SIZE",
     "MAX_WINDOW",
     "MIN_MTU",
     "PASSWORD_SUITES",
@@ -98,7 +96,6 @@ __all__ = [
     "Options",
     "Outcome",
     "Password",
-    "PasswordConfig",
     "PasswordError",
     "PasswordRecord",
     "PeerNameError",

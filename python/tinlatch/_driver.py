@@ -8,7 +8,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
-from .channel import Channel, Config, Input, Link, Poll, State, Want
+from ._config import Config, Link
+from .channel import Channel, Input, Poll, State, Want
 from .connection import Connection
 from .errors import ChannelError, Error, PeerTimeoutError, SessionLostError
 from .keys import PublicKey

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from .errors import FileError, InputError
+from .errors import FileError, InputError, PasswordError
 
 Path = str | os.PathLike[str]
 
@@ -26,6 +26,7 @@ _QUOTES = ('""', "''", "\u201c\u201d", "\u2018\u2019")
 _SECRET = re.compile(r"tnl\d*_secret_|-----BEGIN [A-Z ]*PRIVATE KEY", re.IGNORECASE)
 # A token, or base64 or hex of about a key's length, so that a mistyped key counts too.
 _LIKE_A_KEY = re.compile(r"tnl\d*_\w{40,}|[a-z0-9+/]{40,46}=|(0x)?[0-9a-f]{60,68}", re.IGNORECASE)
+_USER_IN_URL = re.compile(r"://.*@")
 
 
 def holds_secret(text: str) -> bool:
@@ -38,7 +39,7 @@ def looks_like_key(text: str) -> bool:
 
 def shown(text: Path) -> str:
     """A path or a name, fit for a message: people paste keys where these belong."""
-    text = os.fspath(text)
+    text = _USER_IN_URL.sub("://...@", os.fspath(text))
     return "(a key, not shown)" if holds_secret(text) or looks_like_key(text) else text
 
 
@@ -60,6 +61,16 @@ def trim(text: str) -> str:
     text = text.strip().strip(_INVISIBLE).strip()
     quoted = text[:1] + text[-1:] in _QUOTES and text[0] not in text[1:-1]
     return text[1:-1].strip() if quoted else text
+
+
+def exact_password(line: str) -> str:
+    """Every character of a password counts, so what `trim` would drop is a guess either way."""
+    if trim(line) != line:
+        raise PasswordError(
+            "the password has a space, an invisible mark or quotes around it, as Windows' echo "
+            "leaves them; a password in a file cannot, so remove them"
+        )
+    return line
 
 
 def without_comment(line: str) -> str:
@@ -100,6 +111,12 @@ def read_lines(path: Path, limit: int) -> list[str]:
             number = next(n for n, line in enumerate(lines, 1) if "\0" in line)
             raise FileError("this is not text, or mixes encodings; save it as UTF-8", line=number)
         return lines
+
+
+def check_replaceable(path: Path) -> None:
+    """For a file that is first written when a failure would cost more."""
+    if not os.access(os.path.dirname(os.path.realpath(path)), os.W_OK):
+        raise FileError("its folder is missing, or cannot be written", shown(path))
 
 
 def _write(descriptor: int, data: bytes) -> None:

@@ -5,7 +5,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .channel import Channel, Link, Poll, State, Want
+from ._config import Link
+from .channel import Channel, Poll, State, Want
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,10 @@ class Simulation:
         wants = self._poll(sender).wants
         if Want.WORK in wants:
             sender.work()
+            return True
+        stretch = sender.config._stretch
+        if stretch and (stretching := sender.stretching):
+            sender.enter_password(stretch(stretching))
             return True
         if Want.OUTPUT not in wants or self._busy_until[sender] > self.now:
             return False

@@ -3,9 +3,9 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+from ._config import Config
 from ._driver import Authorize, Driver
 from ._setup import Setup, set_up
-from .channel import Config
 from .connection import Connection
 from .errors import ArgumentError, Error, SessionLostError, TruncatedError
 from .keys import PublicKey, SecretKey

@@ -33,12 +33,21 @@ def store_callback(context: Any, failures: int) -> int:
     return int(lib.TNL_OK)
 
 
+def _clock(now: float) -> int:
+    """Seconds, as the core's milliseconds."""
+    return int(now * 1000) & 0xFFFFFFFF
+
+
 def _load(path: _files.Path | None) -> int:
     if path is None or not os.path.lexists(path):
         return 0
     lines = [line for line in map(_files.trim, _files.read_lines(path, 1024)) if line]
-    if len(lines) != 2 or lines[0] != _HEADER or not re.fullmatch("[0-9]{1,3}", lines[1]):
-        raise FileError("this is no count of failed logins", _files.shown(path))
+    header = re.fullmatch(r"# tinlatch failed logins, version ([0-9]{1,4})", "".join(lines[:1]))
+    with _files.located(path):
+        if header and header[0] != _HEADER:
+            raise FileError(f"this file has version {header[1]}; upgrade tinlatch to read it")
+        if not (header and len(lines) == 2 and re.fullmatch("[0-9]{1,3}", lines[1])):
+            raise FileError(f'this is no count of failed logins: "{_HEADER}", then a number')
     return min(int(lines[1]), _MAX_FAILURES)
 
 
@@ -63,7 +72,7 @@ class Guard:
     def poll(self, now: float) -> GuardState:
         """Runs the timers, on the clock of its channels. They call this by themselves."""
         state = ffi.new("tnl_guard_state *")
-        lib.tnl_guard_poll(self._native, state, int(now * 1000) & 0xFFFFFFFF)
+        lib.tnl_guard_poll(self._native, state, _clock(now))
         return GuardState(state.failures, state.locked, state.pause_ms / 1000, state.pairing)
 
     def unlock(self) -> None:

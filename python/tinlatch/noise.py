@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ._config import Config, _pin
 from ._core import ffi, lib
-from .channel import _ALL_WORK, Config, _pin
+from .channel import _ALL_WORK
 from .errors import ArgumentError, SizeError, StateError, _check
 from .keys import PublicKey, SecretKey
 from .options import Options

@@ -57,6 +57,8 @@ class Options:
 
     def __post_init__(self) -> None:
         _groups.require_opt_in(self.key_type, self.legacy)
+        if not all(isinstance(psk, PresharedKey) for psk in self._psks):
+            raise ArgumentError("psk takes a PresharedKey, which PresharedKey(raw) makes of bytes")
         if len(self._psks) != self._suite.psks:
             raise ArgumentError(
                 f"{self.suite} takes {self._suite.psks or 'no'} pre-shared "
@@ -64,7 +66,7 @@ class Options:
             )
         self._check_range("max_message", 1, MAX_MESSAGE)
         self._check_range("window", 1, MAX_WINDOW)
-        self._check_range("rekey_after", 1, 2**32 - 1)
+        self._check_range("rekey_after", 16, 2**23)
         for name in ("retry", "retry_max", "timeout", "keepalive", "handshake_interval"):
             self._check_range(name, 0.001, _MAX_SECONDS)
 

@@ -6,12 +6,13 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+from ._config import Config
 from ._setup import set_up
 from .connection import Connection
 from .errors import ChannelError, Error, LockedError, UnconfirmedPairingError
 from .guard import Guard
 from .keys import PublicKey, SecretKey
-from .logins import PasswordConfig, _attempt
+from .logins import _attempt
 from .options import Options
 from .passwords import Password, PasswordRecord
 from .server import OnError, _listen, _log
@@ -81,7 +82,7 @@ async def accept_pairing(
     `pin` is as for `pair`. Raises LockedError once the guesses are used up.
     """
     setup, pinning = set_up(address, options, serving=True), _Pinning(pin)
-    config = PasswordConfig.device(record, guard, setup.transport.link, setup.options, key=key)
+    config = Config.password_device(record, guard, setup.transport.link, setup.options, key=key)
     clock = asyncio.get_running_loop().time
     locked = LockedError("locked: too many attempts have failed")
     ended = False

@@ -55,7 +55,7 @@ class Password:
         with _files.located(path):
             if any(map(_files.trim, rest)):
                 raise PasswordError("a password file holds the password alone, on its first line")
-            return cls(first)
+            return cls(_files.exact_password(first))
 
     @classmethod
     def setup_code(cls) -> Password:
@@ -64,6 +64,8 @@ class Password:
 
     def save(self, path: _files.Path) -> None:
         """Writes a new file that only its owner can read."""
+        if len(_files.split_lines(_files.exact_password(self._utf8.decode()))) > 1:
+            raise PasswordError("a password in a file cannot hold a line end")
         _files.create_secret(path, self._utf8 + b"\n")
 
     def stretch(self, stretching: Stretching) -> bytes:
@@ -97,7 +99,10 @@ class PasswordRecord:
         costs = {"memory_kib": memory_kib, "passes": passes}
         given = {name: cost for name, cost in costs.items() if cost is not None}
         how = Stretching(secrets.token_bytes(16), **given)
-        stretched = password.stretch(how)
+        return cls._of(how, password.stretch(how))
+
+    @classmethod
+    def _of(cls, how: Stretching, stretched: bytes) -> PasswordRecord:
         return cls(_RECORD.pack(_VERSION, how.passes, how.memory_kib, how.salt, stretched))
 
     @classmethod

@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
+from ._config import Config
 from ._driver import Authorize, Driver, logger
 from ._setup import Setup, set_up
-from .channel import Config
 from .connection import Connection
 from .errors import ArgumentError, ChannelError, Error, PeerTimeoutError, TruncatedError
 from .keys import PublicKey, SecretKey

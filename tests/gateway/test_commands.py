@@ -97,6 +97,7 @@ async def test_an_uplink_is_confirmed_only_once_it_is_printed(site):
         (("--to", "mqtts://127.0.0.1:1", "--ca", "peers.txt"), "peers.txt"),
         (("--to", "mqtt://127.0.0.1:1", "--credentials", "peers.txt"), "user name on one line"),
         (("--to", "mqtt://127.0.0.1:1", "--prefix", "a/#"), "topic prefix"),
+        (("--to", "mqtt://127.0.0.1:1", "--credentials", "me:hunter2"), "never a password"),
         (("--credentials", "peers.txt"), "need --to"),
         (("--suite", "cpace"), "they have none"),
         (("--half-open", "0"), "above zero"),
@@ -108,6 +109,15 @@ def test_mistakes_are_named(site, arguments, cause):
     assert result.returncode in (1, 2)
     assert cause in result.said
     assert "hunter2" not in result.said
+
+
+def test_credentials_as_people_save_them(tmp_path):
+    path = tmp_path / "credentials"
+    path.write_bytes("gateway \r\nÅng pass\r\n  \r\n".encode("utf-16"))
+    assert gateway_command._credentials(str(path)) == ("gateway", "Ång pass")
+    path.write_bytes(b"gateway \r\nhunter2 \r\n")
+    with pytest.raises(tinlatch.PasswordError, match="credentials: the password has a space"):
+        gateway_command._credentials(str(path))
 
 
 def test_show_finds_every_gateway_of_this_user(site, monkeypatch):

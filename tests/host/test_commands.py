@@ -69,6 +69,19 @@ def test_keygen_and_pubkey(tmp_path, key_type):
     assert run("pubkey", path).stdout == made.stdout
 
 
+@pytest.mark.parametrize("arguments", ["tcp://me:hunter2@127.0.0.1", "tcp://127.0.0.1:0 --suite x"])
+def test_a_mistake_in_the_arguments_exits_2(keys, arguments):
+    files = ("-i", "server.key", "--peers", "peers.txt")
+    result = run("listen", *arguments.split(), *files, cwd=keys.folder)
+    assert (result.returncode, "hunter2" in result.said) == (2, False)
+
+
+def test_a_full_disk_under_standard_output_is_named(keys):
+    with open("/dev/full", "wb") as full:
+        result = run("pubkey", keys.folder / "client.key", stdout=full)
+    assert (result.returncode, result.said) == (1, "tinlatch: No space left on device\n")
+
+
 def test_pubkey_imports_from_a_pipe():
     expected = f"{PublicKey(THEIR_PUBLIC, 'x25519')}\n".encode()
     for text in (pem(THEIRS).encode(), expected):
@@ -94,6 +107,8 @@ def test_pubkey_imports_from_a_pipe():
         ("provision -o out.h -i client.key --peers peers.txt", "the device's own key"),
         ("provision -o out.h -i client.key -t x25519", "has type julia"),
         ("provision -o out.h --enroll peers.txt --name client", "duplicate name"),
+        ("provision -o out.h --enroll peers.txt --name new -t x25519", "has type julia"),
+        ("provision -o out.h -t x25519 --tables", "no --tables"),
         ("provision -o out.h --prefix 1x", "C identifier"),
         ("provision -o client.key", "never overwritten"),
     ],

@@ -154,7 +154,7 @@ SECRET = token("tnl1_secret_julia_", RAW)
         ("{\\rtf1 " + SECRET, tinlatch.FileError, "plain text"),
         (SECRET.encode("utf-16")[:-1], tinlatch.FileError, "cut short"),
         (b"# a\n" + SECRET.encode("utf-16-le"), tinlatch.FileError, "line 2: .*mixes encodings"),
-        (b" " * (tinlatch.MAX_KEY_FILE_SIZE + 1), tinlatch.FileError, "limit of 65,536 bytes"),
+        (b" " * (2**16 + 1), tinlatch.FileError, "limit of 65,536 bytes"),
     ],
     ids=range(19),
 )

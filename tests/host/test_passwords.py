@@ -74,6 +74,8 @@ def test_a_record_holds_argon2id_of_the_nfc_form(record, tmp_path):
         (b"", "empty"),
         (b"\nhunter2\n", "alone"),
         (b"hunter2\nmore\n", "alone"),
+        (b"hunter2 \r\n", "a space"),
+        (b'"hunter2"\r\n', "quotes"),
         (b"hunter2 \xe9\n", "code page"),
         (b"hunter2" * 1000, "larger"),
     ],
@@ -83,6 +85,19 @@ def test_a_bad_password_file_is_named_and_not_shown(tmp_path, content, cause):
     with pytest.raises(tinlatch.InputError, match=f"file: .*{cause}") as caught:
         Password.load(tmp_path / "file")
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("text", [" hunter2", "hunter\n2"])
+def test_a_password_that_would_not_load_again_is_not_saved(tmp_path, text):
+    with pytest.raises(tinlatch.PasswordError):
+        Password(text).save(tmp_path / "file")
+    assert not os.listdir(tmp_path)
+
+
+def test_a_count_file_of_a_later_version_is_named(tmp_path):
+    (tmp_path / "count").write_text("# tinlatch failed logins, version 2\n0\n")
+    with pytest.raises(tinlatch.FileError, match="version 2; upgrade"):
+        Guard(tmp_path / "count")
 
 
 async def echo(connection):
@@ -234,13 +249,16 @@ def test_the_prompt_uses_the_terminal_and_leaves_the_input_alone(serve):
         (f"connect {TCP} --password hunter2", "No such option"),
         (f"connect {TCP} --password-file right -i client.key", "takes the place"),
         (f"connect {TCP} --password-file right --suite julia", "takes keys"),
+        (f"connect {TCP} --password-file hunter2", "never a password"),
+        (f"connect {TCP} --ask-password hunter2", "extra argument"),
+        (f"listen {TCP} --record record --count-file no/where", "folder is missing"),
         (f"connect {TCP} --suite pace", "--password-file"),
         (f"listen {TCP} --record right", "no password record"),
         (f"listen {TCP} --record record --count-file wrong", "no count"),
         (f"listen {TCP} --record record --ask-password", "do not go together"),
         (f"pair {TCP} -i client.key --peers no/where --password-file right", "folder"),
         ("provision -o out --setup-code wrong --memory 19", "never overwritten"),
-        ("provision -o out --setup-code code --memory 18", "19456 to 262144 KiB"),
+        ("provision -o out --setup-code code --memory 18", "19<=x<=256"),
         ("provision -o out --format record", "needs --password-file"),
         ("provision -o out.bin --setup-code code", "--format record"),
     ],

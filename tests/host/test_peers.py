@@ -62,7 +62,7 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, kind, message):
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     with open(tmp_path / "peers", "wb") as file:
-        file.truncate(tinlatch.MAX_PEERS_FILE_SIZE + 1)
+        file.truncate(2**26 + 1)
     with pytest.raises(tinlatch.FileError, match="limit of 67,108,864 bytes"):
         Peers.load(tmp_path / "peers")
 

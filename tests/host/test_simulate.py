@@ -33,6 +33,22 @@ def test_the_seed_decides_the_run(link):
     assert first == again != other
 
 
+@pytest.mark.parametrize(
+    ("suite", "packets"),
+    [
+        ("julia1", 4),
+        ("cpace", 6),
+        ("pace", 6),
+        ("Noise_NNpsk0_25519_ChaChaPoly_SHA256", 4),
+        ("Disco_X1X1_25519_Xoodoo", 6),
+        ("Disco_KK_sp160_Xoodoo --legacy", 4),
+    ],
+)
+def test_each_family_of_suites(suite, packets):
+    handshake, messages = rows(f"--suite {suite}")
+    assert (handshake[0], messages[0]) == (packets, 20)
+
+
 def test_a_slow_link_takes_its_time():
     _, (_, _, size, seconds) = rows("--bit-rate 8000 --latency 0")
     assert seconds == pytest.approx(size / 1000, abs=0.01)
@@ -45,7 +61,9 @@ def test_a_slow_link_takes_its_time():
         ("--mtu 19", 2, "--mtu"),
         ("--loss 30", 2, "--loss"),
         ("--loss nan", 2, "not a number"),
-        ("--suite other", 1, "suite"),
+        ("--suite other", 2, "suite"),
+        ("--suite Noise_N_25519_ChaChaPoly_SHA256", 2, "one-way"),
+        ("--suite Disco_KK_sp160_Xoodoo", 1, "--legacy"),
         ("--link stream --jitter 1", 2, "keeps its order"),
     ],
 )

@@ -6,7 +6,7 @@ import sys
 import click
 
 from .._files import holds_secret
-from ..errors import Error
+from ..errors import AddressError, ArgumentError, Error
 from ._completion import with_completion
 
 COMMANDS = (
@@ -49,8 +49,18 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
+        except click.UsageError as error:
+            # As in "--ask-password hunter2". Click would repeat it.
+            if error.message.startswith("Got unexpected extra argument"):
+                raise click.UsageError("Got an unexpected extra argument.", error.ctx) from None
+            raise
         except Error as error:
             click.echo(f"tinlatch: {error}", err=True)
+            sys.exit(2 if isinstance(error, ArgumentError | AddressError) else 1)
+        except BrokenPipeError:  # Click ends quietly.
+            raise
+        except OSError as error:  # Such as a full disk under standard output.
+            click.echo(f"tinlatch: {error.strerror or 'input/output error'}", err=True)
             sys.exit(1)
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)

@@ -2,11 +2,13 @@
 
 import asyncio
 import getpass
+import os
 import warnings
 
 import click
 
-from ..errors import Error, PasswordError, PeerTimeoutError, TruncatedError
+from .. import _files
+from ..errors import Error, FileError, PasswordError, PeerTimeoutError, TruncatedError
 from ..guard import Guard
 from ..passwords import Password, PasswordRecord
 from ._common import say
@@ -48,10 +50,23 @@ def _prompt(text: str) -> str:
     raise PasswordError(cause)
 
 
+def existing(path: str, option: str) -> str:
+    """The name of a file that is not there may be the password itself, so it is not repeated."""
+    if not os.path.lexists(path):
+        raise FileError("there is no such file; this takes a file's name, never a password", option)
+    return path
+
+
+def guard(count_file: str | None) -> Guard:
+    if count_file is not None:
+        _files.check_replaceable(count_file)  # Otherwise every login would be refused.
+    return Guard(count_file)
+
+
 def read(path: str | None, *, new: bool = False) -> Password:
     """From the file, or else from a prompt. A new password is typed twice."""
     if path is not None:
-        return Password.load(path)
+        return Password.load(existing(path, "--password-file"))
     password = Password(_prompt("Password: "))
     if new and Password(_prompt("The same again: "))._utf8 != password._utf8:
         raise PasswordError("the two passwords differ")

@@ -2,7 +2,8 @@ from collections.abc import Callable
 
 import click
 
-from ..channel import Channel, Config, Link, State, Want
+from .._config import Config, Link
+from ..channel import Channel, State, Want
 from ..errors import ChannelError
 from ..keys import SecretKey
 

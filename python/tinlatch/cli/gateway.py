@@ -20,7 +20,7 @@ from ..keys import MAX_KEY_FILE_SIZE, SecretKey
 from ..options import SUITES
 from ..psk import PresharedKey
 from ..transports.base import running
-from . import _common, _json_lines, _legacy
+from . import _common, _json_lines, _legacy, _password
 
 Consumer = Callable[[Gateway], Awaitable[None]]
 
@@ -125,10 +125,12 @@ def _credentials(path: str | None) -> tuple[str | None, str | None]:
             raise click.UsageError("TINLATCH_MQTT_PASSWORD needs TINLATCH_MQTT_USERNAME")
         lines = [username or "", password or ""]
     else:
-        lines = [*_files.read_lines(path, MAX_KEY_FILE_SIZE), ""]
-        if not lines[0] or any(lines[2:]):
-            cause = "expected the user name on one line, and the password on the next"
-            raise FileError(cause, _files.shown(path))
+        lines = _files.read_lines(_password.existing(path, "--credentials"), MAX_KEY_FILE_SIZE)
+        name, secret, *rest = (line if _files.trim(line) else "" for line in [*lines, ""])
+        with _files.located(path):
+            if not name or any(rest):
+                raise FileError("expected the user name on one line, and the password on the next")
+            lines = [_files.trim(name), _files.exact_password(secret)]
     if any("\ud800" <= character <= "\udfff" for character in lines[0] + lines[1]):
         raise FileError("the broker's credentials are not UTF-8", path and _files.shown(path))
     return lines[0] or None, lines[1] or None

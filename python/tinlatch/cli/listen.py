@@ -7,7 +7,6 @@ import click
 from .._files import shown
 from ..connection import Connection
 from ..errors import ChannelError, Error, PeerNameError
-from ..guard import Guard
 from ..logins import start_login_server
 from ..options import Options
 from ..peers import Peers
@@ -52,7 +51,7 @@ def command(
     if by_password:
         if identity or peers_file:
             raise click.UsageError("a password takes the place of -i and --peers")
-        guard = Guard(count_file)
+        guard = _password.guard(count_file)
         start = functools.partial(
             start_login_server,
             record=_password.read_record(record, password_file),

@@ -4,8 +4,6 @@ import os
 import click
 
 from .. import _files
-from ..errors import FileError
-from ..guard import Guard
 from ..keys import PublicKey, SecretKey
 from ..options import PASSWORD_SUITES, Options
 from ..pairing import accept_pairing, pair
@@ -19,7 +17,13 @@ from . import _common, _password
 @click.option("--peers", "peers_file", metavar="FILE", required=True, help="Add the peer here.")
 @click.option("--listen", is_flag=True, help="Be the waiting end, until paired or locked.")
 @click.option("--name", help="Store the other side under this name; else one made from its key.")
-@click.option("--suite", type=click.Choice(PASSWORD_SUITES), default=PASSWORD_SUITES[0])
+@click.option(
+    "--suite",
+    type=click.Choice(PASSWORD_SUITES),
+    default=PASSWORD_SUITES[0],
+    show_default=True,
+    help="Both sides must use the same.",
+)
 @_common.timeout_option
 @_password.file_option
 @_password.record_option
@@ -48,12 +52,11 @@ def command(
     # All that can be known to fail is tried first, since a failure later costs an attempt.
     name = None if name is None else _checked_name(name)
     _load(peers_file)
-    if not os.access(os.path.dirname(os.path.realpath(peers_file)), os.W_OK):
-        raise FileError("its folder is missing, or cannot be written", _files.shown(peers_file))
+    _files.check_replaceable(peers_file)
 
     pin = functools.partial(_pin, peers_file, name)
     if listen:
-        guard = Guard(count_file)
+        guard = _password.guard(count_file)
         start = functools.partial(
             accept_pairing,
             address,

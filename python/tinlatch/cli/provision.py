@@ -6,11 +6,15 @@ import click
 from click.core import ParameterSource
 
 from .. import _files, _provision
+from .._core import lib
 from ..errors import DuplicatePeerError
-from ..keys import SecretKey
+from ..keys import SecretKey, _key_type
 from ..passwords import Password, PasswordRecord
 from ..peers import Peers, add_peer
 from . import _batch, _common, _legacy, _password
+
+_MEMORY_MIB = click.IntRange(lib.TNL_MIN_MEMORY_KIB // 1024, lib.TNL_MAX_MEMORY_KIB // 1024)
+_PASSES = click.IntRange(lib.TNL_MIN_PASSES, lib.TNL_MAX_PASSES)
 
 
 @click.command("provision")
@@ -48,8 +52,8 @@ from . import _batch, _common, _legacy, _password
 @_password.file_option
 @_password.ask_option
 @click.option("--setup-code", metavar="FILE", help="Make a random password, and write it here.")
-@click.option("--memory", metavar="MIB", type=int, help="For Argon2id: 19 to 256; 64 by default.")
-@click.option("--passes", metavar="N", type=int, help="For Argon2id: 2 to 10; 3 by default.")
+@click.option("--memory", metavar="MIB", type=_MEMORY_MIB, help="For Argon2id; 64 by default.")
+@click.option("--passes", metavar="N", type=_PASSES, help="For Argon2id; 3 by default.")
 @_legacy.options
 def command(
     output: str,
@@ -91,14 +95,18 @@ def command(
             raise click.UsageError("a record needs --password-file, --ask-password or --setup-code")
     elif form == "binary":
         raise click.UsageError("the binary format holds keys; write a --format record beside it")
-    if form == "record" and (identity or peers_file or peer_keys or tables or enroll):
-        raise click.UsageError("--format record holds no keys")
     typed = click.get_current_context().get_parameter_source("key_type") != ParameterSource.DEFAULT
+    if form == "record" and (identity or typed or peers_file or peer_keys or tables or enroll):
+        raise click.UsageError("--format record holds no keys")
     if identity is None:
         key = SecretKey.generate(_legacy.type_to_make(key_type), legacy=_legacy.allowed())
     else:
         key = SecretKey.load(identity, key_type if typed else None)
         _legacy.check(key.type)
+    if tables and not _key_type(key.type).table_size:
+        raise click.UsageError(f"keys of type {key.type} have no --tables")
+    if enroll is not None and count is None and os.path.exists(enroll):
+        Peers.load(enroll, key.type)  # A key of another type would break it for its server.
 
     peers = Peers() if peers_file is None else Peers.load(peers_file, key.type)
     for number, text in enumerate(peer_keys, 1):

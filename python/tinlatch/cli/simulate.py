@@ -6,11 +6,15 @@ from collections.abc import Callable
 import click
 
 from .. import _suites
+from .._config import Config, Link
+from .._core import lib
 from .._simulation import Medium, Simulation, Traffic
-from ..channel import Channel, Config, Link, Outcome, State
+from ..channel import Channel, Outcome, State
 from ..errors import SessionLostError
+from ..guard import Guard
 from ..keys import SecretKey
-from ..options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, Options
+from ..options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, Options
+from ..passwords import PasswordRecord, Stretching
 from ..psk import PresharedKey
 from . import _legacy
 from ._common import has_key
@@ -21,6 +25,8 @@ _MAX_MESSAGES = 100_000
 
 def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
     """The keys are seeded too: they protect nothing, and a stream's escapes follow them."""
+    if options.suite in PASSWORD_SUITES:
+        return _login_channels(link, options)
     size = len(SecretKey.generate(options.key_type, legacy=options.legacy)._raw)
     device, hub = (SecretKey(options._random(size), options.key_type) for _ in range(2))
     hub_key = hub.public_key if has_key(options, 1) else None
@@ -28,6 +34,15 @@ def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
         Channel(Config.initiator(device, hub_key, link, options)),
         Channel(Config.responder(hub, {"device": device.public_key}, link, options)),
     )
+
+
+def _login_channels(link: Link, options: Options) -> tuple[Channel, Channel]:
+    """Stretching takes no time on the virtual clock, so its result is simply drawn."""
+    stretched = options._random(lib.TNL_STRETCHED_SIZE)
+    record = PasswordRecord._of(Stretching(options._random(16)), stretched)
+    client = Config.password_client(link, options)
+    client._stretch = lambda _: stretched
+    return Channel(client), Channel(Config.password_device(record, Guard(), link, options))
 
 
 class _Transfer:
@@ -79,14 +94,16 @@ def _measure(simulation: Simulation, name: str, application: Callable[[], bool])
 @click.option("--latency", type=_SECONDS, default=0.02, help="Seconds, one way.")
 @click.option("--jitter", type=_SECONDS, default=0.0, help="Further seconds, at most; it reorders.")
 @click.option("--bit-rate", type=click.FloatRange(1), help="Bits a second; unlimited by default.")
-@click.option("--messages", type=click.IntRange(0, _MAX_MESSAGES), default=10)
+@click.option(
+    "--messages", type=click.IntRange(0, _MAX_MESSAGES), default=10, help="How many to send."
+)
 @click.option("--size", type=click.IntRange(1, MAX_MESSAGE), default=64, help="Of each message.")
-@click.option("--window", type=click.IntRange(1, MAX_WINDOW), default=1)
+@click.option("--window", type=click.IntRange(1, MAX_WINDOW), default=1, help="Messages in flight.")
 @click.option("--retry", type=_SECONDS, default=1.0, help="Seconds before the first resend.")
 @click.option(
     "--timeout", type=_SECONDS, default=120.0, help="Seconds of silence to give up after."
 )
-@click.option("--suite", metavar="NAME", default=Options.suite)
+@click.option("--suite", metavar="NAME", default=Options.suite, help="Any that connect takes.")
 @click.option("--seed", type=int, default=0, help="Another seed loses other packets.")
 @_legacy.options
 def command(

@@ -10,8 +10,9 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import islice, product
 
+from .._config import Config
 from .._core import lib
-from ..channel import Config, Counters
+from ..channel import Counters
 from ..errors import Error
 from ..keys import PublicKey
 from ..peers import Peers

@@ -6,9 +6,11 @@ import asyncio
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from .._config import Config
 from .._core import ffi, lib
-from ..channel import Config, Counters, _clock
+from ..channel import Counters
 from ..errors import _from_status
+from ..guard import _clock
 from ._types import Uplink
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from .._config import Config
 from .._core import ffi, lib
-from ..channel import Config
 from ..transports.base import Address, socket_address
 from ..transports.udp import mtu_of, open_socket
 from ._hub import Hub

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from .._config import Config, Link
 from .._core import ffi, lib
-from ..channel import Config, Counters, Link
+from ..channel import Counters
 from ..errors import Error
 from ..transports.base import Wire
 from ._hub import Hub

@@ -13,9 +13,9 @@ from dataclasses import replace
 from typing import Any
 
 from .. import _files
+from .._config import Config, Link
 from .._core import lib
 from .._setup import set_up
-from ..channel import Config, Link
 from ..errors import ArgumentError
 from ..keys import PublicKey, SecretKey, _expect_type
 from ..options import PASSWORD_SUITES, Options

@@ -11,8 +11,8 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from .._config import Link
 from .._files import shown
-from ..channel import Link
 from ..errors import AddressError, Error, LinkError, TruncatedError
 from ..options import Options
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import replace
 
-from ..channel import Link
+from .._config import Link
 from ..errors import LinkError
 from ..options import Options
 from .base import Acceptor, Address, Attach, Transport

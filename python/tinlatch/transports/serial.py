@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import serial
 
-from ..channel import Link
+from .._config import Link
 from ..errors import LinkError
 from ..options import Options
 from .base import Acceptor, Address, Attach, QueuedWire, Transport, running

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import cast
 
-from ..channel import Link
+from .._config import Link
 from .base import Acceptor, Address, Attach, Transport, Wire, socket_address, truncated
 
 

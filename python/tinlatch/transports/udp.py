@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
 
+from .._config import Link
 from .._core import ffi, lib
-from ..channel import Link
 from ..errors import LinkError
 from ..options import MIN_MTU
 from .base import Acceptor, Address, Attach, Transport, Wire, socket_address
