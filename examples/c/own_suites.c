@@ -42,23 +42,25 @@ static bool greet(tnl_config shared, derivation derive, void *memory, size_t siz
     uint8_t secret_keys[2][32];
     uint8_t public_keys[2][32];
     const tnl_peer peers[2] = {{.public_key = public_keys[1]}, {.public_key = public_keys[0]}};
-    tnl_config configs[2] = {shared, shared};
+    tnl_config device_config = shared;
+    tnl_config hub_config = shared;
     for (int side = 0; side < 2; side++) {
         if (!draw(NULL, secret_keys[side], 32) || derive(public_keys[side], secret_keys[side])) {
             return false;
         }
-        configs[side].role = side == 0 ? TNL_INITIATOR : TNL_RESPONDER;
-        configs[side].link = &tnl_link_packet;
-        configs[side].secret_key = secret_keys[side];
-        configs[side].public_key = public_keys[side];
-        configs[side].peers = &peers[side];
-        configs[side].peer_count = 1;
-        configs[side].random = draw;
+        tnl_config *config = side == 0 ? &device_config : &hub_config;
+        config->role = side == 0 ? TNL_INITIATOR : TNL_RESPONDER;
+        config->link = &tnl_link_packet;
+        config->secret_key = secret_keys[side];
+        config->public_key = public_keys[side];
+        config->peers = &peers[side];
+        config->peer_count = 1;
+        config->random = draw;
     }
     tnl_channel *device;
     tnl_channel *hub;
-    if (tnl_channel_init(&device, memory, size, &configs[0]) || tnl_channel_start(device) ||
-        tnl_channel_init(&hub, hub_memory, sizeof hub_memory, &configs[1]) ||
+    if (tnl_channel_init(&device, memory, size, &device_config) || tnl_channel_start(device) ||
+        tnl_channel_init(&hub, hub_memory, sizeof hub_memory, &hub_config) ||
         tnl_channel_start(hub)) {
         return false;
     }

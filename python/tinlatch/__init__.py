@@ -1,11 +1,13 @@
-"""A secure channel for tiny devices: the other end. All that is public is named here."""
+"""A secure channel for tiny devices: the other end.
 
+All that is public is named here, or in tinlatch.gateway.
+"""
+
+from ._channel import Channel, Counters, Input, Message, Outcome, Poll, State, Want
+from ._client import open_connection
 from ._config import Config, Link
-from ._groups import LEGACY_KEY_TYPES
-from .channel import Channel, Counters, Input, Message, Outcome, Poll, State, Want
-from .client import open_connection
-from .connection import Connection
-from .errors import (
+from ._connection import Connection
+from ._errors import (
     AddressError,
     ArgumentError,
     AuthenticationError,
@@ -42,17 +44,18 @@ from .errors import (
     UnusableKeyError,
     UsageError,
 )
-from .guard import Guard, GuardState
-from .keys import KEY_TYPES, PublicKey, SecretKey
-from .logins import login, start_login_server
-from .noise import NoiseHandshake, NoiseTransport
-from .options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
-from .pairing import accept_pairing, pair
-from .parameters import load_group
-from .passwords import Password, PasswordRecord, Stretching
-from .peers import Peers, add_peer
-from .psk import PresharedKey
-from .server import Limits, Server, start_server
+from ._groups import LEGACY_KEY_TYPES
+from ._guard import Guard, GuardState
+from ._keys import KEY_TYPES, PublicKey, SecretKey
+from ._logins import login, start_login_server
+from ._noise import NoiseHandshake, NoiseTransport
+from ._options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
+from ._pairing import accept_pairing, pair
+from ._parameters import load_group
+from ._passwords import Password, PasswordRecord, Stretching
+from ._peers import Peers, add_peer
+from ._psk import PresharedKey
+from ._server import Limits, Server, start_server
 
 __all__ = [
     "KEY_TYPES",

@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from ._core import ffi, lib
-from .errors import ArgumentError, InvalidPointError
-from .guard import Guard
-from .keys import PublicKey, SecretKey, _expect_type, _key_type
-from .options import MAX_WINDOW, PASSWORD_SUITES, Options
-from .passwords import PasswordRecord, Stretching
-from .peers import Peers
+from ._errors import ArgumentError, InvalidPointError
+from ._guard import Guard
+from ._keys import PublicKey, SecretKey, _expect_type, _key_type
+from ._options import MAX_WINDOW, PASSWORD_SUITES, Options
+from ._passwords import PasswordRecord, Stretching
+from ._peers import Peers
 
 
 class Link(enum.Enum):

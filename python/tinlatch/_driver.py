@@ -8,12 +8,12 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
+from ._channel import Channel, Input, Poll, State, Want
 from ._config import Config, Link
-from .channel import Channel, Input, Poll, State, Want
-from .connection import Connection
-from .errors import ChannelError, Error, PeerTimeoutError, SessionLostError
-from .keys import PublicKey
-from .transports.base import Wire
+from ._connection import Connection
+from ._errors import ChannelError, Error, PeerTimeoutError, SessionLostError
+from ._keys import PublicKey
+from ._transports.base import Wire
 
 Authorize = Callable[[PublicKey], bool | Awaitable[bool]]
 

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from .errors import FileError, InputError, PasswordError
+from ._errors import FileError, InputError, PasswordError
 
 Path = str | os.PathLike[str]
 

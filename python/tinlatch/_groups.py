@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._core import ffi, lib
-from .errors import KeyTypeError, LegacyError
+from ._errors import KeyTypeError, LegacyError
 
 
 @dataclass(frozen=True)

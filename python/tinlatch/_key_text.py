@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ._errors import InputError, KeyFormatError, KeyTypeError
 from ._files import without_comment
-from .errors import InputError, KeyFormatError, KeyTypeError
 
 VERSION = 1
 

@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .errors import InvalidPointError
-from .keys import PublicKey, SecretKey
-from .passwords import PasswordRecord
+from ._errors import InvalidPointError
+from ._keys import PublicKey, SecretKey
+from ._passwords import PasswordRecord
 
 VERSION = 1
 MAGIC = b"TNLP"

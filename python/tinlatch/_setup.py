@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from .options import Options
-from .transports import resolve
-from .transports.base import Address, Transport
+from ._options import Options
+from ._transports import resolve
+from ._transports.base import Address, Transport
 
 # A peer resends after 1, 3 and 7 pauses. A client, for which someone waits, stays for two of those.
 _CLIENT_LINGER_PAUSES, _SERVER_LINGER_PAUSES = 4, 12

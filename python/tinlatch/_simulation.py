@@ -5,8 +5,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ._channel import Channel, Poll, State, Want
 from ._config import Link
-from .channel import Channel, Poll, State, Want
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _groups
 from ._core import ffi, lib
-from .errors import ArgumentError
+from ._errors import ArgumentError
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import subprocess
 import sysconfig
 
 import pytest
-from tinlatch.cli import COMMANDS
-from tinlatch.options import SUITES
+from tinlatch._cli import COMMANDS
+from tinlatch._options import SUITES
 
 # Outside an interactive completion, compopt can only say what it was asked for.
 BASH = """

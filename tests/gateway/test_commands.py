@@ -14,7 +14,7 @@ import subprocess
 
 import pytest
 import tinlatch
-from tinlatch.cli import gateway as gateway_command
+from tinlatch._cli import gateway as gateway_command
 
 from lab.build import ROOT
 from tests.host.programs import in_event_loop, run, until

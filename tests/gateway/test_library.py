@@ -8,8 +8,8 @@ import random
 
 import pytest
 import tinlatch
+from tinlatch._transports.base import running
 from tinlatch.gateway import Limits, Result, start_gateway
-from tinlatch.transports.base import running
 
 from tests.host.programs import in_event_loop, payload, until
 

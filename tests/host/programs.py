@@ -15,7 +15,7 @@ PATIENCE = 120  # Seconds: only a hang takes this long.
 
 def patched(setup):
     """The command, after some Python that changes its surroundings."""
-    return (sys.executable, "-c", f"{setup}\nfrom tinlatch.cli import main\nmain()")
+    return (sys.executable, "-c", f"{setup}\nfrom tinlatch._cli import main\nmain()")
 
 
 def payload(size):

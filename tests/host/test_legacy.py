@@ -6,7 +6,7 @@ import types
 import pytest
 import tinlatch
 from click.testing import CliRunner
-from tinlatch.cli import main
+from tinlatch._cli import main
 
 from tests import openssl
 from tests.models.curve19119 import x19119

@@ -196,7 +196,7 @@ def test_pairing_again_keeps_the_pin_and_never_replaces_another(keys, folder, se
 
 def test_the_waiting_end_stops_when_locked_and_stays_locked(folder, serve):
     quick = "import tinlatch; tinlatch.Guard.__init__.__kwdefaults__['backoff'] = 0.001"
-    program = (sys.executable, "-c", f"{quick}\nfrom tinlatch.cli import main\nmain()")
+    program = (sys.executable, "-c", f"{quick}\nfrom tinlatch._cli import main\nmain()")
     arguments = ("pair", TCP, "-i", "server.key", "--peers", "its", "--listen")
     arguments += ("--record", "record", *count_file(folder, 9))
     with Background(folder, *arguments, program=program) as device:

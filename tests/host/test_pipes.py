@@ -35,7 +35,7 @@ from .relays import (
 TCP, UDP = f"tcp://{LOOPBACK}:0", f"udp://{LOOPBACK}:0"
 NOT_A_POINT = b"\x02" + bytes(31)
 BAD_RANDOM = """
-import os, tinlatch.cli.listen
+import os, tinlatch._cli.listen
 real = os.urandom
 def urandom(size):
     if os.path.exists({!r}):

@@ -1,6 +1,6 @@
 import pytest
 from click.testing import CliRunner
-from tinlatch.cli import main
+from tinlatch._cli import main
 
 from lab.build import ROOT
 

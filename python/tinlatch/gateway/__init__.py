@@ -2,7 +2,7 @@
 
 from ._downlinks import Result
 from ._mqtt import bridge
+from ._server import Gateway, start_gateway
 from ._types import DeviceStatus, Limits, Uplink
-from .server import Gateway, start_gateway
 
 __all__ = ["DeviceStatus", "Gateway", "Limits", "Result", "Uplink", "bridge", "start_gateway"]

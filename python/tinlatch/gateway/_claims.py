@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 from ._downlinks import Downlink, Result
 from ._requests import Request
-from .server import Gateway
+from ._server import Gateway
 
 _REMEMBERED_IDS = 65536
 

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import _files
-from ..errors import FileError
+from .._errors import FileError
 
 if TYPE_CHECKING:
-    from .server import Gateway
+    from ._server import Gateway
 
 _PEERS_AT_ONCE = 200
 _PATIENCE = 30.0

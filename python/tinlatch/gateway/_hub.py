@@ -10,12 +10,12 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import islice, product
 
+from .._channel import Counters
 from .._config import Config
 from .._core import lib
-from ..channel import Counters
-from ..errors import Error
-from ..keys import PublicKey
-from ..peers import Peers
+from .._errors import Error
+from .._keys import PublicKey
+from .._peers import Peers
 from ._downlinks import Downlinks
 from ._log import Throttle, log, logger
 from ._station import Station, Turn

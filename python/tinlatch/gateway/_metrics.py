@@ -12,10 +12,10 @@ from prometheus_client import CollectorRegistry, ProcessCollector, start_http_se
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from ..transports.base import Address, socket_address
+from .._transports.base import Address, socket_address
 from ._downlinks import Result
 from ._log import log
-from .server import Gateway
+from ._server import Gateway
 
 _GAUGES = {
     "peers": "Devices in the peers file.",

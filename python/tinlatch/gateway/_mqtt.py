@@ -17,14 +17,14 @@ from paho.mqtt.client import MQTTMessage
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from .. import _files
-from ..errors import LinkError
-from ..transports.base import running
+from .._errors import LinkError
+from .._transports.base import running
 from . import _requests, _topics
 from ._broker import Broker, Session, properties
 from ._claims import Claims
 from ._log import log
+from ._server import Gateway
 from ._types import DeviceStatus, Uplink
-from .server import Gateway
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _FLUSH_SECONDS = 5.0

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..errors import InputError
+from .._errors import InputError
 
 MAX_JSON_SIZE = 16384
 _MAX_ID_LENGTH = 128

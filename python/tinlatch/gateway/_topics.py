@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, unquote
 
-from ..errors import ArgumentError
+from .._errors import ArgumentError
 
 # Separators, wildcards, the escape, what marks a special topic, and what brokers hang up on.
 _NONCHARACTERS = "".join(chr(plane << 16 | low) for plane in range(17) for low in (0xFFFE, 0xFFFF))

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import ArgumentError
+from .._errors import ArgumentError
 
 if TYPE_CHECKING:
     from ._station import Station

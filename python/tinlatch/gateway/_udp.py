@@ -11,8 +11,8 @@ from typing import Any
 
 from .._config import Config
 from .._core import ffi, lib
-from ..transports.base import Address, socket_address
-from ..transports.udp import mtu_of, open_socket
+from .._transports.base import Address, socket_address
+from .._transports.udp import mtu_of, open_socket
 from ._hub import Hub
 from ._station import Station
 

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from .. import _files
-from ..errors import InputError
-from ..peers import MAX_PEERS_FILE_SIZE, Peers, _add_line, _parse
+from .._errors import InputError
+from .._peers import MAX_PEERS_FILE_SIZE, Peers, _add_line, _parse
 from ._log import log
 
 _POLL_SECONDS = 0.2

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from .._channel import Counters
 from .._config import Config, Link
 from .._core import ffi, lib
-from ..channel import Counters
-from ..errors import Error
-from ..transports.base import Wire
+from .._errors import Error
+from .._transports.base import Wire
 from ._hub import Hub
 from ._station import Station
 

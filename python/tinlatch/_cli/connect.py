@@ -1,0 +1,71 @@
+import functools
+from collections.abc import Awaitable, Callable
+
+import click
+
+from .._client import open_connection
+from .._connection import Connection
+from .._errors import PeerNameError
+from .._files import looks_like_key, shown
+from .._keys import PublicKey
+from .._logins import login
+from .._peers import Peers
+from . import _common, _password
+from ._pipe import Pipe
+
+
+@click.command("connect", epilog=_common.ADDRESSES)
+@_common.channel_parameters
+@click.option("--peer", metavar="PUBLIC_KEY|NAME", help="Whom to call.")
+@click.option("--peers", "peers_file", metavar="FILE", help="The peers file that holds NAME.")
+@_password.file_option
+@_password.ask_option
+def command(
+    address: str,
+    identity: str | None,
+    suite: str | None,
+    psk_files: tuple[str, ...],
+    anonymous: bool,
+    timeout: float,
+    peer: str | None,
+    peers_file: str | None,
+    password_file: str | None,
+    ask_password: bool,
+) -> None:
+    """Call a peer, and pipe standard input and output.
+
+    At the end of the input it closes its direction and waits for the peer's close. It exits 0 only
+    if all was delivered.
+    """
+    by_password = _password.at_most_one(password_file=password_file, ask_password=ask_password)
+    options = _common.pipe_options(
+        suite, timeout, password=by_password, psk_files=psk_files, anonymous=anonymous
+    )
+    if by_password:
+        if identity or peer or peers_file:
+            raise click.UsageError("a password takes the place of -i, --peer and --peers")
+        dial = functools.partial(login, address, _password.read(password_file))
+    else:
+        if _common.has_key(options, 1):
+            _common.required(peer, "--peer")
+        key = _common.load_identity(identity, options, 0)
+        peer_key = None if peer is None else _find_peer(peer, peers_file, options.key_type)
+        dial = functools.partial(open_connection, address, key, peer_key)
+    _common.exit_if_signalled(_common.run(_call(functools.partial(dial, options=options))))
+
+
+def _find_peer(peer: str, peers_file: str | None, key_type: str) -> PublicKey:
+    peers = Peers() if peers_file is None else Peers.load(peers_file, key_type)
+    if peer in peers:
+        return peers[peer]
+    if looks_like_key(peer) or peer.startswith("tnl1_"):
+        return _common.public_key_option(peer, key_type)
+    if peers_file is None:
+        raise PeerNameError("this is not a public key, and a name needs --peers FILE", "--peer")
+    raise PeerNameError(f'no peer is named "{shown(peer)}"', shown(peers_file))
+
+
+async def _call(dial: Callable[[], Awaitable[Connection]]) -> None:
+    pipe = Pipe()
+    async with await dial() as connection:
+        await pipe.join(connection)

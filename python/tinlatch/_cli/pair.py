@@ -1,0 +1,87 @@
+import functools
+import os
+
+import click
+
+from .. import _files
+from .._keys import PublicKey, SecretKey
+from .._options import PASSWORD_SUITES, Options
+from .._pairing import accept_pairing, pair
+from .._peers import Peers, _checked_name, add_peer
+from . import _common, _password
+
+
+@click.command("pair", epilog=_common.ADDRESSES)
+@click.argument("address")
+@click.option("-i", "--identity", metavar="KEY", required=True, help="Our secret key file.")
+@click.option("--peers", "peers_file", metavar="FILE", required=True, help="Add the peer here.")
+@click.option("--listen", is_flag=True, help="Be the waiting end, until paired or locked.")
+@click.option("--name", help="Store the other side under this name; else one made from its key.")
+@click.option(
+    "--suite",
+    type=click.Choice(PASSWORD_SUITES),
+    default=PASSWORD_SUITES[0],
+    show_default=True,
+    help="Both sides must use the same.",
+)
+@_common.timeout_option
+@_password.file_option
+@_password.record_option
+@_password.count_option
+def command(
+    address: str,
+    identity: str,
+    peers_file: str,
+    listen: bool,
+    name: str | None,
+    suite: str,
+    timeout: float,
+    password_file: str | None,
+    record: str | None,
+    count_file: str | None,
+) -> None:
+    """Exchange and pin keys with a peer that knows the same password or setup code.
+
+    Without a file it prompts for the password. It prints the peer's public key.
+    """
+    _password.at_most_one(password_file=password_file, record=record)
+    if (record or count_file) and not listen:
+        raise click.UsageError("--record and --count-file need --listen")
+    options = Options(suite=suite, timeout=timeout)
+    key = SecretKey.load(identity, options.key_type)
+    # All that can be known to fail is tried first, since a failure later costs an attempt.
+    name = None if name is None else _checked_name(name)
+    _load(peers_file)
+    _files.check_replaceable(peers_file)
+
+    pin = functools.partial(_pin, peers_file, name)
+    if listen:
+        guard = _password.guard(count_file)
+        start = functools.partial(
+            accept_pairing,
+            address,
+            key,
+            _password.read_record(record, password_file),
+            guard,
+            on_listening=lambda bound: _common.say(f"listening on {bound}"),
+            on_error=functools.partial(_password.report, guard),
+        )
+    else:
+        start = functools.partial(pair, address, key, _password.read(password_file))
+
+    async def work() -> None:
+        peer = await start(pin, options=options)
+        _common.say(f'paired with "{_load(peers_file).name_of(peer)}"')
+        click.echo(peer)
+
+    _common.exit_if_signalled(_common.run(work()))
+
+
+def _load(peers_file: str) -> Peers:
+    return Peers.load(peers_file, "julia") if os.path.exists(peers_file) else Peers()
+
+
+def _pin(peers_file: str, name: str | None, key: PublicKey) -> None:
+    """A key that is there already, from a pairing that was cut short, keeps its name."""
+    if _load(peers_file).name_of(key) is None:
+        add_peer(peers_file, name or f"peer-{key.raw[:4].hex()}", key)

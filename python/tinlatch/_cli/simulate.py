@@ -1,0 +1,153 @@
+import math
+import random
+from collections import deque
+from collections.abc import Callable
+
+import click
+
+from .. import _suites
+from .._channel import Channel, Outcome, State
+from .._config import Config, Link
+from .._core import lib
+from .._errors import SessionLostError
+from .._guard import Guard
+from .._keys import SecretKey
+from .._options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, Options
+from .._passwords import PasswordRecord, Stretching
+from .._psk import PresharedKey
+from .._simulation import Medium, Simulation, Traffic
+from . import _legacy
+from ._common import has_key
+
+_SECONDS = click.FloatRange(0, 3600)
+_MAX_MESSAGES = 100_000
+
+
+def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
+    """The keys are seeded too: they protect nothing, and a stream's escapes follow them."""
+    if options.suite in PASSWORD_SUITES:
+        return _login_channels(link, options)
+    size = len(SecretKey.generate(options.key_type, legacy=options.legacy)._raw)
+    device, hub = (SecretKey(options._random(size), options.key_type) for _ in range(2))
+    hub_key = hub.public_key if has_key(options, 1) else None
+    return (
+        Channel(Config.initiator(device, hub_key, link, options)),
+        Channel(Config.responder(hub, {"device": device.public_key}, link, options)),
+    )
+
+
+def _login_channels(link: Link, options: Options) -> tuple[Channel, Channel]:
+    """Stretching takes no time on the virtual clock, so its result is simply drawn."""
+    stretched = options._random(lib.TNL_STRETCHED_SIZE)
+    record = PasswordRecord._of(Stretching(options._random(16)), stretched)
+    client = Config.password_client(link, options)
+    client._stretch = lambda _: stretched
+    return Channel(client), Channel(Config.password_device(record, Guard(), link, options))
+
+
+class _Transfer:
+    """The initiator sends confirmed messages, and the responder reads them."""
+
+    def __init__(self, simulation: Simulation, count: int, size: int) -> None:
+        self._simulation, self._unsent, self._message = simulation, count, bytes(size)
+        self._tickets: deque[int] = deque()
+
+    def __call__(self) -> bool:
+        sender = self._simulation.initiator
+        while self._simulation.responder.recv() is not None:
+            pass
+        while self._tickets and (outcome := sender.outcome(self._tickets[0])) != Outcome.PENDING:
+            if outcome is Outcome.IN_DOUBT:
+                raise SessionLostError(
+                    "the link stayed silent for so long that a message is in doubt"
+                )
+            self._tickets.popleft()
+        while self._unsent and (ticket := sender.send(self._message)) is not None:
+            self._tickets.append(ticket)
+            self._unsent -= 1
+        return not (self._unsent or self._tickets)
+
+
+def _measure(simulation: Simulation, name: str, application: Callable[[], bool]) -> None:
+    """Prints one row, even if the phase fails."""
+    began, before = simulation.now, Traffic(**vars(simulation.traffic))
+    try:
+        simulation.run(application)
+    finally:
+        packets, lost, size = (
+            vars(simulation.traffic)[figure] - earlier for figure, earlier in vars(before).items()
+        )
+        click.echo(f"{name:<16}{packets:>9,}{lost:>9,}{size:>12,}{simulation.now - began:>11,.2f}")
+
+
+@click.command("simulate", context_settings={"show_default": True})
+@click.option(
+    "--link",
+    type=click.Choice([link.value for link in Link]),
+    default=Link.PACKET.value,
+    help="stream is a UART, packet is BLE or a radio, and datagram is UDP.",
+)
+@click.option("--mtu", type=click.IntRange(MIN_MTU, 65535), default=244, help="Bytes in a packet.")
+@click.option(
+    "--loss", type=click.FloatRange(0, 1), default=0.0, help="The share of packets that are lost."
+)
+@click.option("--latency", type=_SECONDS, default=0.02, help="Seconds, one way.")
+@click.option("--jitter", type=_SECONDS, default=0.0, help="Further seconds, at most; it reorders.")
+@click.option("--bit-rate", type=click.FloatRange(1), help="Bits a second; unlimited by default.")
+@click.option(
+    "--messages", type=click.IntRange(0, _MAX_MESSAGES), default=10, help="How many to send."
+)
+@click.option("--size", type=click.IntRange(1, MAX_MESSAGE), default=64, help="Of each message.")
+@click.option("--window", type=click.IntRange(1, MAX_WINDOW), default=1, help="Messages in flight.")
+@click.option("--retry", type=_SECONDS, default=1.0, help="Seconds before the first resend.")
+@click.option(
+    "--timeout", type=_SECONDS, default=120.0, help="Seconds of silence to give up after."
+)
+@click.option("--suite", metavar="NAME", default=Options.suite, help="Any that connect takes.")
+@click.option("--seed", type=int, default=0, help="Another seed loses other packets.")
+@_legacy.options
+def command(
+    link: str,
+    mtu: int,
+    loss: float,
+    latency: float,
+    jitter: float,
+    bit_rate: float | None,
+    messages: int,
+    size: int,
+    window: int,
+    retry: float,
+    timeout: float,
+    suite: str,
+    seed: int,
+) -> None:
+    """Try a link: what a handshake and some confirmed messages cost on it.
+
+    Both ends are the real core, with a device's defaults. The clock is virtual, and computation
+    takes no time on it.
+    """
+    if any(map(math.isnan, (loss, latency, jitter, bit_rate or 0))):
+        raise click.UsageError("nan is not a number")
+    if jitter and link == Link.STREAM.value:
+        raise click.UsageError("a stream keeps its order, so it has no --jitter")
+    options = Options(
+        suite=suite,
+        psk=(PresharedKey(random.Random(f"psk {seed}").randbytes(32)),) * _suites.find(suite).psks,
+        anonymous=True,
+        legacy=_legacy.allowed(),
+        max_message=size,
+        window=window,
+        retry=retry,
+        timeout=timeout,
+        handshake_interval=1.0,
+        random=random.Random(f"keys {seed}").randbytes,
+    )
+    medium = Medium(mtu, loss, latency, jitter, bit_rate)
+    simulation = Simulation(*_channels(Link(link), options), medium, seed)
+    click.secho(f"{'':<16}{'packets':>9}{'lost':>9}{'bytes':>12}{'seconds':>11}", bold=True)
+    _measure(
+        simulation,
+        "handshake",
+        lambda: simulation.initiator.poll(simulation.now).state is State.OPEN,
+    )
+    _measure(simulation, f"{messages:,} messages", _Transfer(simulation, messages, size))

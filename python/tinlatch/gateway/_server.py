@@ -1,0 +1,213 @@
+"""The gateway as a library."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import Any
+
+from .. import _files
+from .._config import Config, Link
+from .._core import lib
+from .._errors import ArgumentError
+from .._keys import PublicKey, SecretKey, _expect_type
+from .._options import PASSWORD_SUITES, Options
+from .._peers import Peers
+from .._setup import set_up
+from .._transports.base import running
+from . import _udp, _wires
+from ._downlinks import Downlink, Result
+from ._hub import Hub
+from ._log import log
+from ._types import DeviceStatus, Limits, Uplink
+from ._watch import PeersFile
+
+# A device may be slow, and far away.
+DEFAULT_OPTIONS = Options(timeout=120.0, retry=1.0)
+_WINDOW = 4
+_CLOSES = 256  # Channels that are closed before the sockets are read again.
+
+
+class Gateway:
+    """Devices' channels on some addresses. `start_gateway` makes one; `async for` reads it."""
+
+    def __init__(self, hub: Hub, options: Options, file: PeersFile | None) -> None:
+        #: The addresses that were bound, with the real port if 0 was asked for.
+        self.addresses: list[str] = []
+        self._hub, self._options, self._file = hub, options, file
+        self._resources = AsyncExitStack()
+        self._started, self._closed = time.time(), False
+
+    async def recv(self) -> Uplink:
+        """The next uplink. Raises EOFError once closed, and LinkError if a port has gone."""
+        hub = self._hub
+        while not hub.uplinks:
+            if hub.failure is not None:
+                raise hub.failure
+            if self._closed:
+                raise EOFError("the gateway is closed")
+            hub.readable.clear()
+            await hub.readable.wait()
+        return hub.next_uplink()
+
+    def send(self, name: str, payload: bytes, ttl: float | None = None) -> asyncio.Future[Result]:
+        """Queues a downlink, which is never sent later than `ttl` seconds from now."""
+        if ttl is not None and not math.isfinite(ttl):
+            raise ArgumentError("a downlink's ttl must be finite")
+        result: asyncio.Future[Result] = self._hub.loop.create_future()
+
+        def report(outcome: Result) -> None:
+            if not result.cancelled():
+                result.set_result(outcome)
+
+        self._queue(Downlink(name, bytes(payload), report), ttl)
+        return result
+
+    def _queue(self, downlink: Downlink, ttl: float | None) -> None:
+        ttl = self._hub.limits.downlink_ttl if ttl is None else ttl
+        self._hub.downlinks.add(downlink, ttl, self._options.max_message)
+
+    def watch(self, callback: Callable[[DeviceStatus], object]) -> None:
+        """From now on, `callback` hears of each device that comes or goes."""
+        self._hub.watchers.append(callback)
+
+    def set_peers(self, peers: Mapping[str, PublicKey]) -> None:
+        """Replaces the peers, and ends the session of each that is gone or renamed."""
+        self._hub.set_peers(_copied(peers, self._options))
+
+    def summary(self) -> dict[str, Any]:
+        """Gauges, totals and drops by reason."""
+        hub = self._hub
+        return {
+            "addresses": self.addresses,
+            "started": self._started,
+            "peers_error": self._file and self._file.error,
+            "gauges": {
+                "peers": len(hub.peers),
+                "online": hub.online,
+                "half_open": len(hub.half_open),
+                "uplinks_waiting": len(hub.uplinks),
+                "downlinks_waiting": hub.downlinks.count,
+                "broker_connected": int(hub.broker_connected),
+            },
+            "totals": dict(hub.totals),
+            "drops": dict(hub.drops),
+        }
+
+    def devices(self) -> Iterator[dict[str, Any]]:
+        """A description of each peer."""
+        hub = self._hub
+        to_unix = time.time() - hub.loop.time()
+        for name, key in hub.peers.items():
+            device = hub.devices.get(name)
+            station = device and device.station
+            yield {
+                "name": name,
+                "key": str(key),
+                "online": device is not None and device.online,
+                "remote": station and station.remote,
+                "last_contact": device and round(device.last_heard + to_unix, 3),
+                "uplinks": device.uplinks if device else 0,
+                "downlinks_waiting": hub.downlinks.waiting(name),
+                "drops": dict(device.drops or {}) if device else {},
+            }
+
+    async def close(self, grace: float = 3.0) -> None:
+        """Closes each channel, and gives the devices `grace` seconds to close theirs."""
+        hub = self._hub
+        try:
+            if not hub.closing:
+                hub.closing = True
+                hub.downlinks.abandon()
+                for number, station in enumerate(hub.stations(), 1):
+                    station.close()
+                    if number % _CLOSES == 0:
+                        await asyncio.sleep(0)
+            deadline = hub.loop.time() + grace
+            await asyncio.sleep(0)
+            while hub.online and hub.loop.time() < deadline:
+                await asyncio.sleep(0.02)
+        finally:
+            hub.stop()
+            self._closed = True
+            hub.readable.set()
+            await self._resources.aclose()
+
+    def __aiter__(self) -> Gateway:
+        return self
+
+    async def __anext__(self) -> Uplink:
+        try:
+            return await self.recv()
+        except EOFError:
+            raise StopAsyncIteration from None
+
+    async def __aenter__(self) -> Gateway:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _listen(self, text: str, key: SecretKey) -> None:
+        setup = set_up(text, self._options, serving=True)
+        config = Config.responder(key, {}, setup.transport.link, setup.options)
+        if setup.options.random is None:
+            config._native.random = lib.tnl_system_random() or config._native.random
+        if config.link is Link.DATAGRAM:
+            link: Any = _udp.listen(setup.address, self._hub, config)
+        else:
+            link = setup.transport.listen(setup.address, _wires.Acceptor(self._hub, config))
+        self._hub.configs.append(config)
+        with setup.address.opening():
+            opening = self._resources.enter_async_context(link)
+            self.addresses.append(await asyncio.wait_for(opening, setup.options.timeout))
+
+
+def _copied(peers: Mapping[str, PublicKey], options: Options) -> Peers:
+    copy = peers._copy() if isinstance(peers, Peers) else Peers(peers)
+    for key in copy.values():
+        _expect_type(key.type, options.key_type)
+    return copy
+
+
+async def start_gateway(
+    addresses: str | Iterable[str],
+    key: SecretKey,
+    peers: Mapping[str, PublicKey] | _files.Path,
+    *,
+    options: Options = DEFAULT_OPTIONS,
+    limits: Limits | None = None,
+) -> Gateway:
+    """Listens at each address, for `peers`: a mapping, or a peers file whose changes it follows."""
+    texts = [addresses] if isinstance(addresses, str) else list(addresses)
+    if not texts:
+        raise ArgumentError("a gateway needs an address")
+    if options.suite in PASSWORD_SUITES or options._suite.keys[0] == "N":
+        raise ArgumentError(
+            f"a gateway names devices by their keys, and in {options.suite} they have none"
+        )
+    options = replace(options, window=options.window or _WINDOW)
+    if isinstance(peers, str | os.PathLike):
+        file = PeersFile(peers, options.key_type)
+        known = file.peers
+    else:
+        file, known = None, _copied(peers, options)
+    gateway = Gateway(Hub(known, limits or Limits(), options.timeout), options, file)
+    try:
+        for text in texts:
+            await gateway._listen(text, key)
+        if file is not None:
+            following = running(file.follow(gateway._hub.set_peers))
+            await gateway._resources.enter_async_context(following)
+    except BaseException:
+        await gateway.close(0)
+        raise
+    for address in gateway.addresses:
+        log(logging.INFO, "listening", address=address, peers=len(known))
+    return gateway
