@@ -107,6 +107,9 @@ tnl_status tnl_handshake_write(tnl_handshake *handshake, uint8_t *buffer, size_t
     if (handshake->next != TNL_NEXT_WRITE) {
         return TNL_ERR_STATE;
     }
+    if (payload == NULL && payload_size > 0) {
+        return TNL_ERR_ARGUMENT;
+    }
     size_t most = handshake->takes_payload ? (size_t)(UINT16_MAX - handshake->overhead) : 0;
     if (payload_size > most || handshake->overhead + payload_size > capacity) {
         return TNL_ERR_SIZE;
