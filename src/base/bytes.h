@@ -14,10 +14,6 @@ void tnl_copy(void *out, const void *in, size_t size);
 /* Zeroes memory in a way that the compiler cannot drop. */
 void tnl_wipe(void *memory, size_t size);
 
-/* Zeroes TNL_STACK_WIPE bytes below the caller's frame, where the arithmetic that it has called
- * leaves its intermediate values. */
-void tnl_wipe_stack(void);
-
 /* The bytes may be secret; the verdict is declassified. */
 bool tnl_equal(const uint8_t *a, const uint8_t *b, size_t size);
 bool tnl_is_zero(const uint8_t *bytes, size_t size);

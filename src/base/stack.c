@@ -1,4 +1,6 @@
-/* Alone in its file, so that the function is not inlined into the frame that it must lie below. */
+/* In a file of their own, so that neither is inlined into the frame that it must lie below. */
+#include "base/stack.h"
+
 #include "arch/select.h"
 #include "base/bytes.h"
 
@@ -31,4 +33,11 @@ void tnl_wipe_stack(void)
     for (volatile uint32_t *word = words; word != words + TNL_STACK_WIPE / 4; word++) {
         *word = 0;
     }
+}
+
+void tnl_wipe_stack_of_work(void)
+{
+    uint32_t frames[10]; /* where those of the calls that lead to a step would be */
+    tnl_wipe_stack();
+    tnl_wipe(frames, sizeof frames);
 }

@@ -1,6 +1,7 @@
 /* Sorts what arrives. Only a record is authenticated here; all else may be anyone's, and changes
  * nothing but the exchange. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "channel/channel.h"
 
 enum { BURST = 4 };
@@ -139,6 +140,7 @@ tnl_status tnl_channel_input(tnl_channel *channel, const uint8_t *bytes, size_t 
         int result = channel->config->link->receive(receiver, bytes, &size);
         if (result == TNL_LINK_PACKET) {
             status = take_packet(channel, receiver->packet, receiver->size);
+            tnl_wipe_stack();
         } else if (result != TNL_LINK_PARTIAL) {
             status =
                 tnl_channel_drop(channel, result == TNL_LINK_BAD_CHECKSUM ? TNL_COUNT_CHECKSUM

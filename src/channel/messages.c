@@ -1,5 +1,6 @@
 /* The application's side of a session. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "channel/channel.h"
 
 static tnl_status check_sending(const tnl_channel *channel, const uint8_t *message, size_t size)
@@ -47,7 +48,9 @@ tnl_status tnl_channel_send_unconfirmed(tnl_channel *channel, const uint8_t *mes
         return TNL_AGAIN;
     }
     tnl_copy(channel->sender.packet + TNL_RECORD_BODY, message, size);
-    return tnl_channel_seal(channel, TNL_KIND_UNCONFIRMED, size) ? TNL_OK : TNL_AGAIN;
+    bool sealed = tnl_channel_seal(channel, TNL_KIND_UNCONFIRMED, size);
+    tnl_wipe_stack();
+    return sealed ? TNL_OK : TNL_AGAIN;
 }
 
 int tnl_channel_outcome(const tnl_channel *channel, uint32_t ticket)

@@ -1,5 +1,6 @@
 /* Chooses what to send next, and builds it. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "channel/channel.h"
 
 static uint8_t *record_body(const tnl_channel *channel)
@@ -122,6 +123,7 @@ size_t tnl_channel_output(tnl_channel *channel, uint8_t *out, size_t capacity, u
     tnl_channel_clock(channel, now_ms);
     if (channel->sender.size == 0) {
         load_next(channel);
+        tnl_wipe_stack();
     }
     if (channel->sender.size == 0 || capacity == 0) {
         return 0;

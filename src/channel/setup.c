@@ -1,5 +1,6 @@
 /* A channel's life, and what the application can ask about it. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "channel/channel.h"
 
 /* Memory holds, in this order: the channel; the suite's workspace, which ends with the peer's key;
@@ -111,6 +112,7 @@ void tnl_channel_wipe(tnl_channel *channel)
     uint8_t *buffers = channel->outbox.window.slots;
     tnl_wipe(buffers,
              (size_t)(channel->exchange.message - buffers) + tnl_message_capacity(channel));
+    tnl_wipe_stack_of_work();
 }
 
 tnl_status tnl_channel_drop(tnl_channel *channel, unsigned counter)

@@ -1,5 +1,6 @@
 /* Spends the application's budget on a rekey, a handshake or the next handshake's precomputation.
  */
+#include "base/stack.h"
 #include "channel/channel.h"
 
 tnl_status tnl_channel_work(tnl_channel *channel, unsigned budget)
@@ -20,15 +21,16 @@ tnl_status tnl_channel_work(tnl_channel *channel, unsigned budget)
             return TNL_AGAIN;
         }
         if (channel->rekey != TNL_REKEY_NONE) {
-            budget--;
             tnl_session_rekey_step(channel);
         } else if (running) {
             budget = tnl_handshake_run(handshake, budget);
             status = handshake->error;
+            continue;
         } else {
-            budget--;
             status = tnl_exchange_serve(channel);
         }
+        budget--;
+        tnl_wipe_stack();
     }
     tnl_exchange_fail(channel, status, false);
     return status;

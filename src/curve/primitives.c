@@ -1,6 +1,7 @@
 #include "tinlatch/primitives.h"
 
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "curve/keygen.h"
 #include "curve/prepare.h"
 #include "curve/x25519.h"

@@ -1,5 +1,6 @@
 /* The parts of handshake.h that a channel has no use for. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "handshake/driver.h"
 
 size_t tnl_handshake_size(const tnl_config *config)
@@ -57,6 +58,7 @@ void tnl_handshake_wipe(tnl_handshake *handshake)
     if (handshake->config != NULL) {
         tnl_wipe(handshake, handshake->config->suite->workspace);
     }
+    tnl_wipe_stack_of_work();
     handshake->next = TNL_NEXT_FAILED;
     handshake->error = TNL_ERR_STATE;
 }

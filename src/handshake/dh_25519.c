@@ -1,5 +1,6 @@
 /* X25519 as a Noise DH function. Public keys come from the fixed-base combs. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "curve/keygen.h"
 #include "curve/x25519.h"
 #include "handshake/dh.h"

@@ -1,6 +1,7 @@
 #include "handshake/driver.h"
 
 #include "base/bytes.h"
+#include "base/stack.h"
 
 bool tnl_handshake_accepts(const tnl_config *config)
 {

@@ -321,7 +321,7 @@ tnl_status tnl_julia_open_payload(tnl_handshake *handshake)
         tnl_wipe(body, size + TNL_TAG_SIZE);
         return TNL_ERR_AUTH;
     }
-    tnl_declassify(body, size);
+    tnl_declassify(body, size + TNL_TAG_SIZE);
     handshake->result = body;
     handshake->result_size = size;
     julia->clear_size = 0;

@@ -173,7 +173,6 @@ static tnl_status crypt(tnl_noise *noise, uint8_t *data, size_t size)
     }
     if (phase == encrypting + 1) {
         const bool authentic = tnl_chachapoly_finish(aead, noise->sending, data + size);
-        tnl_wipe_stack(); /* Poly1305's products lie deeper than the driver's own wipe reaches. */
         if (!authentic) {
             return TNL_ERR_AUTH;
         }
@@ -187,7 +186,7 @@ static tnl_status crypt(tnl_noise *noise, uint8_t *data, size_t size)
 static tnl_status squeeze(tnl_noise *noise, uint8_t *out, size_t size)
 {
     size_t start = 0;
-    unsigned phase = noise->driver.phase;
+    volatile unsigned phase = noise->driver.phase; /* or clang would call a helper to divide */
     for (; phase >= HASH_PHASES; phase -= HASH_PHASES) {
         start += TNL_SECRET_SIZE;
     }

@@ -1,6 +1,7 @@
 /* What a finished bare handshake gives: its hash, and the standard transport states. */
 #include "base/bytes.h"
 #include "base/secret.h"
+#include "base/stack.h"
 #include "handshake/noise.h"
 
 /* The sending state follows this, and then the receiving one. */
@@ -102,8 +103,10 @@ static tnl_status crypt(tnl_transport *transport, int direction, uint8_t *messag
         return TNL_ERR_SIZE;
     }
     bool sending = direction == TNL_SENDING;
-    if (transport->layer->transport.crypt(state_of(transport, direction), sending, message, size,
-                                          associated, associated_size)) {
+    bool right = transport->layer->transport.crypt(state_of(transport, direction), sending, message,
+                                                   size, associated, associated_size);
+    tnl_wipe_stack();
+    if (right) {
         tnl_declassify(message, size + TNL_TAG_SIZE);
         return TNL_OK;
     }
@@ -135,6 +138,7 @@ tnl_status tnl_transport_rekey(tnl_transport *transport, int direction)
     tnl_status status = check(transport, direction);
     if (status == TNL_OK) {
         transport->layer->transport.rekey(state_of(transport, direction));
+        tnl_wipe_stack();
     }
     return status;
 }

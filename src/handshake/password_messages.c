@@ -233,7 +233,7 @@ static tnl_status unseal(tnl_password *state, size_t size)
     tnl_strobe_transform(&state->job.session.strobe.head, TNL_STROBE_RECV_MAC, body + size,
                          TNL_TAG_SIZE);
     if (tnl_is_zero(body + size, TNL_TAG_SIZE)) {
-        tnl_declassify(body, size);
+        tnl_declassify(body, size + TNL_TAG_SIZE);
         return TNL_OK;
     }
     tnl_wipe(body, size + TNL_TAG_SIZE);

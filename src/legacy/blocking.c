@@ -1,5 +1,6 @@
 /* Any descriptor's job, run to its end. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "handshake/dh.h"
 #include "tinlatch/legacy.h"
 

@@ -1,5 +1,6 @@
 /* sp160 as a Noise DH function, and as blocking calls. */
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "handshake/dh.h"
 #include "legacy/sp160.h"
 

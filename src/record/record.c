@@ -56,9 +56,11 @@ int tnl_record_open(tnl_records *records, const tnl_cipher *cipher, uint8_t *rec
     make_nonce(nonce, record);
     if (!cipher->open(next ? &records->next_receive : &records->receive, nonce,
                       record + TNL_RECORD_BODY, body_size)) {
+        /* What is left there would give away the key stream and the right tag. */
+        tnl_wipe(record + TNL_RECORD_BODY, body_size + TNL_TAG_SIZE);
         return TNL_RECORD_FORGED;
     }
-    tnl_declassify(record + TNL_RECORD_BODY, body_size);
+    tnl_declassify(record + TNL_RECORD_BODY, body_size + TNL_TAG_SIZE);
 
     int verdict = counter < records->replay.highest ? TNL_RECORD_LATE : TNL_RECORD_NEWEST;
     if (next) {

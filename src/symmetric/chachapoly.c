@@ -1,6 +1,7 @@
 #include "symmetric/chachapoly.h"
 
 #include "base/bytes.h"
+#include "base/stack.h"
 #include "symmetric/cipher.h"
 
 enum { BLOCK_SIZE = 16 };
@@ -57,6 +58,7 @@ bool tnl_chachapoly_finish(tnl_chachapoly *aead, bool sending, uint8_t tag[16])
     bool right = sending || tnl_equal(block, tag, sizeof block);
     tnl_wipe(block, sizeof block);
     tnl_wipe(aead, sizeof *aead);
+    tnl_wipe_stack(); /* Poly1305 runs deeper than a caller's wipe reaches */
     return right;
 }
 
