@@ -7,7 +7,7 @@ VENV := build/venv
 BIN := $(VENV)/bin
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
-.PHONY: lib test test-packaging coverage fuzz demo bench lint format vectors dist tools package clean
+.PHONY: lib test assure test-packaging coverage fuzz demo bench lint format vectors dist tools package clean
 
 # SMALL=1 builds with the compact back end, in a folder of its own.
 small := $(filter-out 0,$(SMALL))
@@ -42,6 +42,11 @@ test-packaging: package
 	build/packaging/bin/pip install --quiet --disable-pip-version-check \
 		-r tests/adoption/requirements.txt
 	$(BIN)/pytest tests/adoption/package_managers.py
+
+# Constant time, wiping and symbols, with every compiler and level. ASSURE holds options for pytest.
+assure: tools
+	@tools/install-packages test
+	TINLATCH_ASSURE=1 $(BIN)/pytest tests/secrets $(ASSURE)
 
 # Without the cross compiler or the emulator, the demo runs the lock as a host process.
 demo: package

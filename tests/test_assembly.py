@@ -43,7 +43,7 @@ class HostileMeter(Meter):
             trace = super()._run(*arguments)
         finally:
             cpu.hook_del(hook)
-        assert [cpu.reg_read(register) for register in PRESERVED] == before
+        assert [cpu.reg_read(register) for register in PRESERVED] == before, "not preserved"
         return trace
 
 

@@ -1,0 +1,104 @@
+"""The scenarios of the C files here, and the ways to run one."""
+
+import struct
+import subprocess
+from functools import lru_cache
+
+from elftools.elf.elffile import ELFFile
+
+from lab import machine, msp430, trace
+from lab.user_mode import Words
+from tests.models.edwards import to_int
+from tests.samples import sample
+from tests.secrets import builds
+
+JULIA = ("julia", "julia_combs", "julia1", "julia1_combs")
+LAYERS = ("noise_xx", "noise_sha512", "noise_blake2s", "disco_nk", "disco_keccak")
+LEGACY = ("x19119", "sp160", "ff256")
+PASSWORD = ("pace", "cpace", "pace_pairing", "cpace_pairing")
+FAMILIES = ("julia", "noise_blake2s", "disco_nk", "cpace")
+
+# Each is a scenario and a case.
+ALL = (
+    *(f"life {case}" for case in (*JULIA, *LAYERS, "disco_ik", *LEGACY, *PASSWORD)),
+    *(f"failure {case}" for case in FAMILIES),
+    *(f"transport {case}" for case in ("noise_sha512", "disco_nk", "disco_keccak")),
+    *("refresh julia_combs", "cancel julia", "bare_cancel julia"),
+    *("primitives pace", "legacy_primitives pace"),
+)
+LARGE_GROUPS = ("life ffdhe2048", "life rfc5114")  # on the host only
+
+
+def symbols(run):
+    scenario, case = run.split()
+    return f"scenario_{scenario}", f"case_{case}"
+
+
+def under_valgrind(variant, runs, *flags):
+    """Memcheck's complaints, or an empty string."""
+    command = ["valgrind", "--quiet", "--error-exitcode=2", builds.program(variant, *flags)]
+    command += [name for run in runs for name in symbols(run)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=1800)
+    return done.stderr or "no output" if done.returncode else ""
+
+
+def _entries(log):
+    at = 0
+    while (head := struct.unpack_from("<2I", log, at))[0]:
+        yield head[0], struct.unpack_from(f"<{head[1]}I", log, at + 8)
+        at += 8 + 4 * head[1]
+
+
+def _text_at(path, address):
+    with path.open("rb") as file:
+        file.seek(next(ELFFile(file).address_offsets(address)))
+        return file.read(80).split(b"\0")[0].decode()
+
+
+_tracer = lru_cache(maxsize=1)(trace.Tracer)
+
+
+def _play(core, path, run, seed):
+    """The emulator, what the run's timing shows, and its log."""
+    if core in machine.ARM_CORES:
+        emulator = _tracer(path, machine.ARM_CORES[core])
+        emulator.take()
+    else:  # a new one, so that each run meets the same noise in its registers
+        emulator = machine.RISC_CORES.get(core, msp430.Simulator)(path)
+    measure = emulator.call if core in machine.ARM_CORES else emulator.measure
+    scenario, case = (emulator.symbols[name] for name in symbols(run))
+    log = Words(4 * (600 if core == "msp430" else 200_000))
+    measure("prepare", case, seed)
+    result = measure("play", scenario, log, len(log) // 4)
+    assert result.value == 0, f"{run} went wrong on line {result.value}"
+    if core in machine.ARM_CORES:
+        timing = emulator.take()
+    elif core == "msp430":
+        timing = result.cycles, result.instructions
+    else:
+        timing = result.pc_hash, result.memory_hash
+    return emulator, timing, list(_entries(log))
+
+
+def compare(variant, run, *flags):
+    """Runs with two sets of secrets. Returns where the traces part, or None, and a line for each
+    thing that is left different."""
+    if variant.core == "msp430":
+        roots = (f"-Wl,-u,{name}" for name in ("prepare", "play", *symbols(run)))
+        flags = (*flags, "-Wl,--gc-sections", *roots)
+    path = builds.program(variant, *flags)
+    # Other seeds in every test, since one pair misses a leak of one bit half of the time.
+    seeds = (to_int(sample((str(variant), run, side), 4)) for side in range(2))
+    (emulator, one, log), (_, other, other_log) = (
+        _play(variant.core, path, run, seed) for seed in seeds
+    )
+    assert log
+    leak = None
+    if one != other:
+        leak = emulator.difference(one, other) if variant.core in machine.ARM_CORES else "a trace"
+    left = {}
+    for (label, words), (_, others) in zip(log, other_log, strict=True):
+        if words != others:
+            offsets = {4 * at for at, word in enumerate(words) if word != others[at]}
+            left.setdefault(_text_at(path, label), set()).update(offsets)
+    return leak, [f"{label}: offsets {sorted(offsets)}" for label, offsets in left.items()]

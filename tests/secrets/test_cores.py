@@ -1,0 +1,50 @@
+"""On each emulated core, two runs with different secrets have one trace, and leave the same stack
+after every call and the same memory at every stage. The MSP430's simulator gives only its counts of
+cycles and instructions for a trace."""
+
+import pytest
+
+from lab import build, machine
+from tests.secrets import builds, runs
+from tests.secrets.builds import Build
+
+QUICK = {
+    "cortex-m0": ("life julia", "cancel julia"),
+    "cortex-m4": ("life noise_blake2s", "life cpace", "failure disco_nk", "bare_cancel julia"),
+    "rv32": ("life disco_keccak", "transport disco_nk"),
+    "or1k": ("life sp160", "failure cpace"),
+}
+SHIPPED = [Build(target) for target in machine.EMULATED]
+SMALL = [Build(target + build.SMALL) for target in machine.ARM_CORES]
+
+
+def chosen(variant):
+    if not builds.FULL:
+        return QUICK[variant.target]
+    if variant in SMALL:
+        return "life julia", "life cpace", "life noise_blake2s", "cancel julia", "primitives pace"
+    return runs.ALL
+
+
+@builds.over("variant", map(Build, QUICK), [*SHIPPED, *SMALL, *builds.matrix(*machine.EMULATED)])
+def test_nothing_depends_on_the_secrets(variant):
+    results = {run: runs.compare(variant, run) for run in chosen(variant)}
+    assert {run: result for run, result in results.items() if result != (None, [])} == {}
+
+
+@pytest.mark.parametrize("target", machine.EMULATED)
+def test_a_planted_branch_shows(target):
+    leak, _ = runs.compare(Build(target), "cancel julia", "-Wl,--wrap=tnl_is_zero")
+    assert leak.startswith(("a branch in __wrap_tnl_is_zero", "a trace"))
+
+
+@pytest.mark.parametrize(
+    ("replaced", "run", "finding"),
+    [
+        ("tnl_records_begin", "life disco_nk", "a channel after its handshake"),
+        ("tnl_wipe_stack_of_work", "cancel julia", "a wipe in the middle of work"),
+    ],
+)
+def test_a_planted_leftover_shows(replaced, run, finding):
+    _, left = runs.compare(Build("cortex-m4"), run, f"-Wl,--wrap={replaced}")
+    assert any(line.startswith(finding) for line in left)

@@ -1,0 +1,27 @@
+"""On the host, no branch, address, packet or spent part of a channel depends on undefined memory,
+which is what every secret is made of."""
+
+import pytest
+
+from tests.secrets import builds, runs
+from tests.secrets.builds import Build
+
+QUICK = Build("host", "gcc", "-O2")
+
+
+@builds.over("variant", [QUICK], builds.matrix("host", "host32"))
+def test_memcheck_finds_nothing(variant):
+    chosen = (*runs.ALL, *runs.LARGE_GROUPS) if builds.FULL else runs.ALL
+    complaints = runs.under_valgrind(variant, chosen)
+    assert not complaints, complaints
+
+
+@pytest.mark.parametrize(
+    ("replaced", "finding"),
+    [
+        ("tnl_is_zero", "Conditional jump or move depends on uninitialised value"),
+        ("tnl_records_begin", "a secret is in a channel after its handshake"),
+    ],
+)
+def test_planted_faults_show(replaced, finding):
+    assert finding in runs.under_valgrind(QUICK, ["life sp160"], f"-Wl,--wrap={replaced}")
