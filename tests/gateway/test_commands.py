@@ -100,6 +100,8 @@ async def test_an_uplink_is_confirmed_only_once_it_is_printed(site):
         (("--to", "mqtt://127.0.0.1:1", "--credentials", "me:hunter2"), "never a password"),
         (("--credentials", "peers.txt"), "need --to"),
         (("--suite", "cpace"), "they have none"),
+        (("--suite", "Disco_NK_25519_Xoodoo"), "they have none"),
+        (("--to", "mqtts://127.0.0.1:1", "--ca", ""), "is empty"),
         (("--half-open", "0"), "above zero"),
         (("--metrics", "x"), "port must be a number"),
     ],

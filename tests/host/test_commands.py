@@ -76,6 +76,11 @@ def test_a_mistake_in_the_arguments_exits_2(keys, arguments):
     assert (result.returncode, "hunter2" in result.said) == (2, False)
 
 
+def test_an_empty_value_does_not_pass_for_none(tmp_path):
+    result = run("provision", "-o", tmp_path / "keys.h", "--password-file", "")
+    assert (result.returncode, "is empty" in result.said, [*tmp_path.iterdir()]) == (2, True, [])
+
+
 def test_a_full_disk_under_standard_output_is_named(keys):
     with open("/dev/full", "wb") as full:
         result = run("pubkey", keys.folder / "client.key", stdout=full)

@@ -111,6 +111,11 @@ def test_the_limits_and_turns_of_a_bare_handshake(keys, layer):
             receiving.open(message)
 
 
+def test_a_psk_is_not_taken_as_bare_bytes():
+    with pytest.raises(tinlatch.ArgumentError, match="takes a PresharedKey"):
+        tinlatch.Options(suite="Noise_NNpsk0_25519_ChaChaPoly_SHA256", psk=bytes(range(32)))
+
+
 def test_a_bare_responder_asks_about_a_stranger(keys):
     def attempt(authorize):
         options = Options(suite=protocol_name("IK", "Xoodoo"))

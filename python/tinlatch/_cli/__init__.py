@@ -44,6 +44,9 @@ class _Commands(click.Group):
                 "an argument is a secret key, which other users can see there; keep it in a file, "
                 'of which "tinlatch pubkey FILE" prints the public key'
             )
+        # It would pass for an option that was left out, such as --ca or --password-file.
+        if "" in args and not ctx.resilient_parsing:
+            raise click.UsageError("an argument is empty, as an unset shell variable leaves it")
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:

@@ -19,7 +19,7 @@ from .._transports.base import running
 from ..gateway import Gateway, Limits, _control, _metrics, _topics, bridge, start_gateway
 from ..gateway._broker import Broker
 from ..gateway._log import JsonFormatter, log, logger
-from ..gateway._server import DEFAULT_OPTIONS
+from ..gateway._server import DEFAULT_OPTIONS, check_suite
 from . import _common, _json_lines, _legacy, _password
 
 Consumer = Callable[[Gateway], Awaitable[None]]
@@ -103,6 +103,7 @@ def command(
         timeout=timeout,
         early_data=early_data,
     )
+    check_suite(options)  # Before a key of its type is asked for.
     key = SecretKey.load(identity, options.key_type)
 
     handler = logging.StreamHandler()

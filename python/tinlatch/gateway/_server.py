@@ -169,6 +169,13 @@ class Gateway:
             self.addresses.append(await asyncio.wait_for(opening, setup.options.timeout))
 
 
+def check_suite(options: Options) -> None:
+    if options.suite in PASSWORD_SUITES or options._suite.keys[0] == "N":
+        raise ArgumentError(
+            f"a gateway names devices by their keys, and in {options.suite} they have none"
+        )
+
+
 def _copied(peers: Mapping[str, PublicKey], options: Options) -> Peers:
     copy = peers._copy() if isinstance(peers, Peers) else Peers(peers)
     for key in copy.values():
@@ -188,10 +195,7 @@ async def start_gateway(
     texts = [addresses] if isinstance(addresses, str) else list(addresses)
     if not texts:
         raise ArgumentError("a gateway needs an address")
-    if options.suite in PASSWORD_SUITES or options._suite.keys[0] == "N":
-        raise ArgumentError(
-            f"a gateway names devices by their keys, and in {options.suite} they have none"
-        )
+    check_suite(options)
     options = replace(options, window=options.window or _WINDOW)
     if isinstance(peers, str | os.PathLike):
         file = PeersFile(peers, options.key_type)
