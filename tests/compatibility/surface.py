@@ -1,0 +1,202 @@
+"""All that is public, one fact on each line: in C, in Python and on the command line.
+
+`python -m tests.compatibility.surface` adds what is new to the frozen lists. It removes nothing.
+"""
+
+import enum
+import inspect
+import re
+from pathlib import Path
+
+import click
+import tinlatch
+import tinlatch.gateway
+from pycparser import c_ast, c_generator, c_parser
+from tinlatch._cli import main
+from tinlatch._core import lib
+
+from lab.build import ROOT
+from python.generate_binding import declarations, include_order
+
+FOLDER = Path(__file__).with_name("public")
+
+_STANDARD_TYPES = "typedef int bool, size_t, uint8_t, uint16_t, uint32_t, uint64_t;\n"
+# Amounts of memory. A program gets them from the headers, so their values may change.
+_MEMORY = re.compile(r"_(WORKSPACE|PACKET|JOB|SUITE_SIZE|DESCRIPTOR_SIZE)$|_VERSION")
+_PRIVATE_STRUCTS = ("tnl_guard",)
+# The package makes these; a program does not call their constructors.
+_HANDED_OUT = (
+    "Config",
+    "Connection",
+    "Gateway",
+    "NoiseHandshake",
+    "NoiseTransport",
+    "Server",
+    "Uplink",
+)
+
+
+def _nodes(node):
+    yield node
+    for child in node:
+        yield from _nodes(child)
+
+
+def _c_text(declaration):
+    """Without the names of its parameters, which no caller depends on."""
+    for node in _nodes(declaration):
+        if isinstance(node, c_ast.ParamList):
+            for inner in _nodes(node):
+                if isinstance(inner, c_ast.TypeDecl):
+                    inner.declname = None
+    return c_generator.CGenerator().visit(declaration)
+
+
+def _c_constant(name):
+    return name if _MEMORY.search(name) else f"{name} = {getattr(lib, name)}"
+
+
+def c_facts():
+    headers = include_order(list(ROOT.glob("include/tinlatch/*.h")))
+    text = "".join(map(declarations, headers))
+    for header in headers:
+        if declarations(header):
+            yield f"<tinlatch/{header.name}>"
+            macros = r"(?m)^#define (TNL_(?!PRIVATE)\w+\(.*?\))"
+            yield from re.findall(macros, header.read_text(encoding="utf-8"))
+    yield from map(_c_constant, re.findall(r"#define (\w+)", text))
+    tree = c_parser.CParser().parse(_STANDARD_TYPES + re.sub("#.*", "", text))
+    for node in tree.ext[_STANDARD_TYPES.count(",") + 1 :]:
+        body = node.type.type if isinstance(node.type, c_ast.TypeDecl) else node.type
+        if isinstance(body, c_ast.Enum):
+            yield from (_c_constant(item.name) for item in body.values)
+        elif isinstance(body, c_ast.Struct) and body.decls:
+            if (name := node.name or body.name) not in _PRIVATE_STRUCTS:
+                yield from (f"{name}: {_c_text(field)}" for field in body.decls)
+        else:
+            yield _c_text(node)
+
+
+def _signature(name, function):
+    parameters = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parameters:
+            parameters.append("*")
+        default = parameter.default
+        plain = isinstance(default, int | float | str | bytes | None) or default == ()
+        suffix = "" if default is parameter.empty else f"={default!r}" if plain else "=..."
+        parameters.append(parameter.name + suffix)
+    return f"{'async ' * inspect.iscoroutinefunction(function)}{name}({', '.join(parameters)})"
+
+
+def _class_facts(name, kind):
+    yield from (f"{name} is a {base.__name__}" for base in kind.__mro__[1:-1] if _is_promised(base))
+    if issubclass(kind, enum.Enum):
+        yield from (f"{name}.{member.name} = {member.value!r}" for member in kind)
+        return
+    if {"__init__", "__new__"} & set(vars(kind)) and kind.__name__ not in _HANDED_OUT:
+        yield _signature(name, kind)
+    initializer = vars(kind).get("__init__")
+    source = ""
+    if inspect.isfunction(initializer) and not initializer.__code__.co_filename.startswith("<"):
+        source = inspect.getsource(initializer)
+    targets = " ".join(re.findall(r"(?m)^ +(self\.[^=(\n]*)=", source))
+    attributes = {*re.findall(r"self\.(\w+)", targets), *inspect.get_annotations(kind)}
+    for member in sorted({*vars(kind), *attributes}):
+        value = getattr(kind, member, None)
+        if member in ("__aenter__", "__aiter__"):
+            yield f"{name}.{member}"
+        elif not member.startswith("_"):
+            routine = inspect.isroutine(value) and member not in attributes
+            yield _signature(f"{name}.{member}", value) if routine else f"{name}.{member}"
+
+
+def _is_promised(base):
+    return base.__name__ in (
+        *tinlatch.__all__,
+        "Exception",
+        "ValueError",
+        "Mapping",
+        "bytes",
+        "tuple",
+    )
+
+
+def python_facts():
+    for module in (tinlatch, tinlatch.gateway):
+        for short in module.__all__:
+            name, value = f"{module.__name__}.{short}", getattr(module, short)
+            if inspect.isclass(value):
+                yield f"class {name}"
+                yield from _class_facts(name, value)
+            elif callable(value):
+                yield _signature(name, value)
+            elif isinstance(value, tuple):
+                yield from (f"{name} has {item}" for item in value)
+            else:
+                yield f"{name} = {value}"
+
+
+def _command_facts(name, command):
+    arguments = [p for p in command.params if isinstance(p, click.Argument)]
+    yield " ".join([name, *(p.name.upper() + "..." * (p.nargs < 0) for p in arguments)])
+    options = [p for p in command.params if p not in arguments]
+    if required := sorted(option.opts[-1] for option in options if option.required):
+        yield f"{name} requires {' '.join(required)}"
+    for option in options:
+        long = f"{name} {option.opts[-1]}"
+        yield from (f"{name} {flag}{' VALUE' * (not option.is_flag)}" for flag in option.opts)
+        yield from (f"{long} takes {choice}" for choice in getattr(option.type, "choices", ()))
+        if option.multiple:
+            yield f"{long} repeats"
+        if not option.is_flag and isinstance(option.default, int | float | str):
+            yield f"{long} is {option.default} by default"
+
+
+def command_facts():
+    context = click.Context(main)
+    yield from _command_facts("tinlatch", main)
+    for name in main.list_commands(context):
+        yield from _command_facts(f"tinlatch {name}", main.get_command(context, name))
+
+
+LISTS = {"c": c_facts, "python": python_facts, "commands": command_facts}
+
+
+def frozen(name):
+    return (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def _parameters(signature):
+    positional, _, named = signature.partition("(")[2][:-1].partition("*")
+    return [[item for item in part.split(", ") if item] for part in (positional, named)]
+
+
+def extends(new, old):
+    """Whether each call that fits the old Python signature means the same under the new."""
+    if "(" not in old or new.partition("(")[0] != old.partition("(")[0]:
+        return False
+    (positional, named), (was_positional, was_named) = _parameters(new), _parameters(old)
+    count = len(was_positional)
+    added = {*positional[count:], *named} - set(was_named)
+    return (
+        len(positional) >= count
+        and all(
+            was in (now, now.split("=")[0])
+            for was, now in zip(was_positional, positional, strict=False)
+        )
+        and set(was_named) <= {*positional[count:], *named}
+        and all("=" in parameter for parameter in added)
+    )
+
+
+def broken(promised, facts, signatures=False):
+    """The promised facts that no longer hold."""
+    gone = [fact for fact in promised if fact not in facts]
+    return [old for old in gone if not (signatures and any(extends(new, old) for new in facts))]
+
+
+if __name__ == "__main__":
+    for list_name, find in LISTS.items():
+        lines = dict.fromkeys([*frozen(list_name), *find()])
+        (FOLDER / f"{list_name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
