@@ -12,11 +12,18 @@
 #define TNL_TIGHT_WIPE_rv32 304
 #define TNL_TIGHT_WIPE_COMPACT 384
 
+/* Those are measured with gcc where there is one. clang's frames are larger. */
+#if defined(__clang__) && !defined(__MSP430__)
+#define TNL_WIPE_MARGIN 128
+#else
+#define TNL_WIPE_MARGIN 0
+#endif
+
 #ifndef TNL_STACK_WIPE
 #if defined(__OPTIMIZE_SIZE__) && defined(TNL_COMPACT)
-#define TNL_STACK_WIPE TNL_TIGHT_WIPE_COMPACT
+#define TNL_STACK_WIPE (TNL_TIGHT_WIPE_COMPACT + TNL_WIPE_MARGIN)
 #elif defined(__OPTIMIZE_SIZE__) && TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
-#define TNL_STACK_WIPE TNL_FOR_BACKEND(TNL_TIGHT_WIPE_)
+#define TNL_STACK_WIPE (TNL_FOR_BACKEND(TNL_TIGHT_WIPE_) + TNL_WIPE_MARGIN)
 #elif !defined(__OPTIMIZE__) && defined(__SIZEOF_INT128__)
 #define TNL_STACK_WIPE 12288 /* Unoptimised, the ladder step of portable64 alone takes 8.5 KB. */
 #else

@@ -23,7 +23,7 @@ ALL = (
     *(f"life {case}" for case in (*JULIA, *LAYERS, "disco_ik", *LEGACY, *PASSWORD)),
     *(f"failure {case}" for case in FAMILIES),
     *(f"transport {case}" for case in ("noise_sha512", "disco_nk", "disco_keccak")),
-    *("refresh julia_combs", "cancel julia", "bare_cancel julia"),
+    *("refresh julia1_combs", "cancel julia", "cancel noise_xx", "bare_cancel julia"),
     *("primitives pace", "legacy_primitives pace"),
 )
 LARGE_GROUPS = ("life ffdhe2048", "life rfc5114")  # on the host only

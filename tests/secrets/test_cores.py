@@ -23,6 +23,8 @@ def chosen(variant):
         return QUICK[variant.target]
     if variant in SMALL:
         return "life julia", "life cpace", "life noise_blake2s", "cancel julia", "primitives pace"
+    if variant.target == "msp430":  # whose count of cycles cannot leave out a vartime function
+        return [run for run in runs.ALL if not run.endswith("julia_combs")]
     return runs.ALL
 
 
