@@ -21,8 +21,9 @@ class Symbol(NamedTuple):
 
 
 def read(*archives):
+    """Without the marks that an assembler puts on code and data, whose names start with $."""
     listing = build.run("nm", "--portability", "--print-file-name", *archives)
-    return [Symbol(*fields) for fields in re.findall(r"([^\s/]+): (\S+) (\S)", listing)]
+    return [Symbol(*fields) for fields in re.findall(r"([^\s/]+): ([^\s$]+) (\S)", listing)]
 
 
 def faults(*archives, mutable_kinds="bBcCdDgGsS"):
