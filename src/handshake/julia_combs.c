@@ -1,6 +1,7 @@
 /* Julia's two multiplications of known points, by table. Only firmware that names tnl_julia_combs
  * links them. */
 #include "base/secret.h"
+#include "base/stack.h"
 #include "handshake/julia_state.h"
 
 static tnl_status make_ephemeral(tnl_handshake *handshake)
@@ -10,7 +11,11 @@ static tnl_status make_ephemeral(tnl_handshake *handshake)
         tnl_keygen_start(&julia->job.keygen, julia->secret);
         return TNL_NEXT_PHASE;
     }
-    return tnl_keygen_step(&julia->job.keygen) ? TNL_OK : TNL_AGAIN;
+    if (!tnl_keygen_step(&julia->job.keygen)) {
+        return TNL_AGAIN;
+    }
+    tnl_wipe_stack(); /* The comb runs deeper than the driver's own wipe reaches. */
+    return TNL_OK;
 }
 
 /* The peer's value is latched, so t is no secret any more. */
@@ -28,6 +33,7 @@ static tnl_status multiply_peer_key(tnl_handshake *handshake)
         return tnl_until(tnl_multiple_vartime_step(job));
     }
     tnl_multiple_vartime_settle(job);
+    tnl_wipe_stack();
     return TNL_OK;
 }
 
