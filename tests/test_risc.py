@@ -138,7 +138,7 @@ def distinct_traces(monkeypatch, core, scenario):
 def test_noise_and_its_transport_have_one_trace(target, name, monkeypatch):
     def scenario(seed):
         keys = c_noise.keys_for(name, seed)
-        ends = [c_noise.Party(name, side, keys[side], target) for side in (0, 1)]
+        ends = [c_noise.Party(name, side, keys[side], c_noise.harness(target)) for side in (0, 1)]
         c_noise.converse(*ends, 2, lambda index: sample((seed, index), 70))
         message = sample(seed, 70)
         assert ends[1].split().open(ends[0].split().seal(message)) == message
