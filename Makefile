@@ -5,6 +5,8 @@ export TINLATCH_VECTORS
 
 VENV := build/venv
 BIN := $(VENV)/bin
+# Many tests wait on timers and emulators, so two workers share each core.
+PYTEST = $(BIN)/pytest -n $(shell expr 2 '*' $$(getconf _NPROCESSORS_ONLN)) --maxprocesses 8 --dist worksteal
 C_FILES = $(shell find include src lab tests $(wildcard examples python) -name '*.[ch]')
 
 .PHONY: lib test assure test-packaging coverage fuzz demo bench lint format vectors dist tools package clean
@@ -22,12 +24,12 @@ lib:
 test:
 	@tools/install-packages test
 	@$(MAKE) --no-print-directory lint package
-	$(BIN)/python -m lab.coverage $(BIN)/pytest -n auto
+	$(BIN)/python -m lab.coverage $(PYTEST)
 
 # Only the tests that run natively, which are those that count.
 coverage: package
 	@tools/install-packages test
-	$(BIN)/python -m lab.coverage $(BIN)/pytest -n auto -k 'not (cortex or msp430 or or1k or rv32)'
+	$(BIN)/python -m lab.coverage $(PYTEST) -k 'not (cortex or msp430 or or1k or rv32)'
 
 # FUZZ holds the seconds for the whole run, then any targets to keep it to.
 FUZZ ?= 900
@@ -72,7 +74,7 @@ format: tools
 
 vectors: package
 	@test -d "$(TINLATCH_VECTORS)" || { echo "no vector folder at $(TINLATCH_VECTORS)" >&2; exit 2; }
-	$(BIN)/pytest -n auto -m vectors
+	$(PYTEST) -m vectors
 
 dist:
 	@$(PYTHON) -m lab.dist
