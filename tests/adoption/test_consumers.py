@@ -110,8 +110,8 @@ def preprocess(*flags):
     with build.locked("choice"):
         (build.BUILD / "choice.c").write_text(text)
         output = build.run("clang-19", "-ffreestanding", "-E", "-Isrc", *flags, "build/choice.c")
-    backend, wipe = output.split()[-2:]
-    return backend, int(wipe)
+    backend, wipe = output.strip().splitlines()[-1].split(maxsplit=1)
+    return backend, sum(map(int, wipe.strip("()").split("+")))
 
 
 @pytest.mark.parametrize(
