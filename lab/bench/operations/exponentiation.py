@@ -107,7 +107,7 @@ def _cortex_a9_command() -> list[str | Path]:
     build.run(
         *(CROSS_COMPILER, "-O2", "-mcpu=cortex-a9", "-static", *build.C_FLAGS),
         *(f"-isystem{openssl}/include/{part}" for part in ("", "arm-linux-gnueabihf")),
-        *(str(SOURCE), *library, "src/base/bytes.c"),
+        *(str(SOURCE), *library, "src/base/bytes.c", "src/base/stack.c"),
         *(f"{openssl}/lib/arm-linux-gnueabihf/libcrypto.a", "-o", str(output)),
     )
     with output.open("rb") as stream:
