@@ -52,7 +52,7 @@
     first " %%rax, %[t0]\n" rest " $0, %[t1]\n" rest " $0, %[t2]\n" rest " $0, %[t3]\n"            \
     "sbb %%eax, %%eax\n and $38, %%eax\n" first " %%rax, %[t0]\n"
 
-/* Runs code on a and b, and stores t0..t3 to out. */
+/* Runs code on a and b, and stores t0..t3 to out. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define COMPUTE(code, second)                                                                      \
     uint64_t t0, t1, t2, t3, t4, t5, t6, t7, c;                                                    \
     __asm__(code                                                                                   \
@@ -65,6 +65,7 @@
     set_word(out, 2, t2);                                                                          \
     set_word(out, 3, t3)
 
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* NOLINTBEGIN(readability-isolate-declaration) */
 
 LIMBS_INLINE void mulx_mul(tnl_field *out, const tnl_field *a, const tnl_field *b)
