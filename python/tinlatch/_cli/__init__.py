@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from contextlib import suppress
 
 import click
 
@@ -64,6 +65,8 @@ class _Commands(click.Group):
             raise
         except OSError as error:  # Such as a full disk under standard output.
             click.echo(f"tinlatch: {error.strerror or 'input/output error'}", err=True)
+            with suppress(OSError):  # Or Python would try to flush it again on its way out.
+                sys.stdout.close()
             sys.exit(1)
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
