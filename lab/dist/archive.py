@@ -42,7 +42,7 @@ def contents(root: Path) -> dict[str, str]:
     copied += root.glob("cmake/toolchains/*")
     for folder in root.glob("examples/*"):
         copied += folder.rglob("[!.]*") if any(folder.rglob("*.c")) else ()
-    for path in filter(Path.is_file, copied):
+    for path in (path for path in copied if path.is_file() and path.suffix != ".pyc"):
         files[path.relative_to(root).as_posix()] = path.read_text(encoding="utf-8")
     for path in filter(Path.is_file, (root / "packaging").rglob("[!.]*")):
         text = path.read_text(encoding="utf-8").replace("@VERSION@", release)
