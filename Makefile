@@ -48,7 +48,7 @@ test-packaging: package
 # Constant time, wiping and symbols, with every compiler and level. ASSURE holds options for pytest.
 assure: tools
 	@tools/install-packages test
-	TINLATCH_ASSURE=1 $(BIN)/pytest tests/secrets $(ASSURE)
+	TINLATCH_ASSURE=1 $(BIN)/pytest -n auto --dist worksteal tests/secrets $(ASSURE)
 
 # Without the cross compiler or the emulator, the demo runs the lock as a host process.
 demo: package

@@ -8,10 +8,12 @@ enum { IT_STATE = 0x0600FC00 };
 typedef struct {
     int (*read_register)(void *cpu, int name, void *value);
     int (*write_register)(void *cpu, int name, const void *value);
+    int (*stop)(void *cpu);
     const uint32_t *exempt; /* entry points, ending with 0 */
     uint64_t *events;
     uint64_t capacity;
     uint64_t count;
+    uint64_t blocks_left; /* ends an endless loop; Unicorn's own timeout keeps a thread spinning */
     uint32_t resume_at; /* not 0 while inside an exempt call */
     uint32_t resume_sp;
 } trace_log;
@@ -33,6 +35,9 @@ static uint32_t read_register(const trace_log *log, void *cpu, int name)
 /* NOLINTBEGIN(misc-use-internal-linkage): Python finds the hooks by name. */
 void on_block(void *cpu, uint64_t address, uint32_t size, trace_log *log)
 {
+    if (--log->blocks_left == 0) {
+        log->stop(cpu);
+    }
     if (log->resume_at != 0) {
         if (address != log->resume_at || read_register(log, cpu, REGISTER_SP) != log->resume_sp) {
             return;

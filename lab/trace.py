@@ -20,17 +20,18 @@ from lab import build, machine
 from lab.armcycles import RETURN, Meter, MeterError
 
 CAPACITY = 1 << 24  # events in one call
-TIMEOUT_US = 300_000_000
 
 
 class _Log(ctypes.Structure):
     _fields_ = (
         ("read_register", ctypes.c_void_p),
         ("write_register", ctypes.c_void_p),
+        ("stop", ctypes.c_void_p),
         ("exempt", ctypes.POINTER(ctypes.c_uint32)),
         ("events", ctypes.POINTER(ctypes.c_uint64)),
         ("capacity", ctypes.c_uint64),
         ("count", ctypes.c_uint64),
+        ("blocks_left", ctypes.c_uint64),
         ("resume_at", ctypes.c_uint32),
         ("resume_sp", ctypes.c_uint32),
     )
@@ -48,6 +49,7 @@ class Tracer(Meter):
         self._log = _Log(
             read_register=ctypes.cast(uclib.uc_reg_read, ctypes.c_void_p),
             write_register=ctypes.cast(uclib.uc_reg_write, ctypes.c_void_p),
+            stop=ctypes.cast(uclib.uc_emu_stop, ctypes.c_void_p),
             exempt=(ctypes.c_uint32 * (len(exempt) + 1))(*exempt),
             events=(ctypes.c_uint64 * CAPACITY).from_buffer(self._buffer),
             capacity=CAPACITY,
@@ -83,7 +85,8 @@ class Tracer(Meter):
         self, entry: int, trace_memory: bool, max_blocks: int
     ) -> tuple[array[int], array[int], int]:
         self._log.count = self._log.resume_at = 0
-        self._cpu.emu_start(entry | 1, RETURN, TIMEOUT_US)
+        self._log.blocks_left = max_blocks
+        self._cpu.emu_start(entry | 1, RETURN)
         if self._cpu.reg_read(arm_const.UC_ARM_REG_PC) != RETURN or self._log.count > CAPACITY:
             raise MeterError("the call ran for too long")
         if self._log.resume_at not in (0, RETURN):
