@@ -166,7 +166,13 @@ class Config:
         self.peers = peers if isinstance(peers, Peers) else Peers(peers)
         self._native.authorize = authorize
         if self._peers_key == "N":
-            self._admit_anonymous("initiator", checks_peers=bool(self.peers) or authorize)
+            checks_peers = bool(self.peers) or authorize
+            self._admit_anonymous("initiator", checks_peers)
+            if checks_peers:
+                raise ArgumentError(
+                    f"{self.options.suite} gives the initiator no key to check, "
+                    "so neither peers nor authorize could keep anyone out"
+                )
         elif self._peers_key == "K" and link is None:
             if len(self.peers) != 1:
                 raise ArgumentError(f"outside a channel, {self.options.suite} takes one peer")

@@ -59,7 +59,8 @@ def _config(case, side):
         return Config.password_device(samples.record(), guard, link, options, key=key)
     if side == "client":
         return Config.initiator(client, device.public_key, link, options)
-    return Config.responder(device, {"client": client.public_key}, link, options)
+    peers = {} if options.anonymous else {"client": client.public_key}
+    return Config.responder(device, peers, link, options)
 
 
 class End:

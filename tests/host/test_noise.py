@@ -7,7 +7,7 @@ import types
 import pytest
 import tinlatch
 from noise.connection import Keypair, NoiseConnection
-from tinlatch import NoiseHandshake, Options, PresharedKey
+from tinlatch import ArgumentError, Config, Link, NoiseHandshake, Options, PresharedKey
 
 from tests.models.noise import LAYERS, Protocol, protocol_name
 
@@ -235,6 +235,21 @@ def test_what_the_commands_refuse(keys, monkeypatch, command, cause):
     result = run(*words(keys, command), "tcp://127.0.0.1:0")
     assert result.returncode != 0
     assert cause in result.said
+
+
+@pytest.mark.parametrize("authorize", [False, True])
+def test_an_anonymous_responder_refuses_checks_that_check_nothing(keys, authorize):
+    peers, options = {} if authorize else keys.peers, Options(suite=NK, anonymous=True)
+    with pytest.raises(ArgumentError, match="could keep anyone out"):
+        Config.responder(keys.server, peers, Link.STREAM, options, authorize=authorize)
+
+
+def test_an_anonymous_listener_warns_of_its_peers_file(keys, monkeypatch):
+    monkeypatch.chdir(keys.folder)
+    listen = f"listen tcp://127.0.0.1:0 --suite {NK} -i server.key --peers peers.txt --anonymous"
+    with Background(keys.folder, *listen.split()) as server:
+        server.says("listening on")
+        assert "keeps no one out" in server.said
 
 
 def test_a_suite_without_static_keys_can_be_simulated():

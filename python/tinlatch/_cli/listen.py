@@ -77,6 +77,7 @@ def _load_peers(path: str, options: Options) -> Peers:
     if not _common.has_key(options, 0):
         if peers and options.anonymous:
             _common.say("callers are anonymous in this suite, so the peers file keeps no one out")
+            return Peers()
     elif not peers:
         raise PeerNameError("it lists no peers; each line is PUBLIC_KEY NAME", shown(path))
     return peers

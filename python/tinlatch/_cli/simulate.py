@@ -30,9 +30,10 @@ def _channels(link: Link, options: Options) -> tuple[Channel, Channel]:
     size = len(SecretKey.generate(options.key_type, legacy=options.legacy)._raw)
     device, hub = (SecretKey(options._random(size), options.key_type) for _ in range(2))
     hub_key = hub.public_key if has_key(options, 1) else None
+    peers = {"device": device.public_key} if has_key(options, 0) else {}
     return (
         Channel(Config.initiator(device, hub_key, link, options)),
-        Channel(Config.responder(hub, {"device": device.public_key}, link, options)),
+        Channel(Config.responder(hub, peers, link, options)),
     )
 
 
