@@ -94,9 +94,17 @@ def _harness(core, *flags):
 def program(variant, *flags):
     """The scenarios, linked with one build of the library."""
     objects = _harness(variant.core, *variant.checks)
-    output = objects[0].with_name(f"{variant}{''.join(flags)}.elf")
+    output = Path(tempfile.mkdtemp(dir=objects[0].parent)) / "scenarios.elf"
     linker = ("cc", "-rdynamic") if variant.checks else build.compiler(variant.target)
     build.run(*linker, *flags, *objects, *libraries(variant), "-o", output)
+    return output
+
+
+def package_arithmetic(variant, output):
+    """The Python package's field on its MULX path, as an object that displaces the library's."""
+    compiler = {"gcc": "gcc", "clang": "clang-19"}[variant.compiler]
+    flags = (variant.level, *build.C_FLAGS, "-include", HERE / "adx.h")
+    build.run(compiler, *flags, "-c", "python/native/field.c", "-o", output)
     return output
 
 

@@ -1,6 +1,8 @@
 """On the host, no branch, address, packet or spent part of a channel depends on undefined memory,
 which is what every secret is made of."""
 
+import platform
+
 import pytest
 
 from tests.secrets import builds, runs
@@ -13,6 +15,15 @@ QUICK = Build("host", "gcc", "-O2")
 def test_memcheck_finds_nothing(variant):
     chosen = (*runs.ALL, *runs.LARGE_GROUPS) if builds.FULL else runs.ALL
     complaints = runs.under_valgrind(variant, chosen)
+    assert not complaints, complaints
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the package uses the library's here")
+@builds.over("variant", [QUICK], builds.matrix("host"))
+def test_nor_in_the_packages_own_arithmetic(variant, tmp_path):
+    field = builds.package_arithmetic(variant, tmp_path / "field.o")
+    chosen = ("life julia", "life julia_combs", "life cpace", "primitives pace")
+    complaints = runs.under_valgrind(variant, chosen, field)
     assert not complaints, complaints
 
 
