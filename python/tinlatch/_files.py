@@ -70,6 +70,8 @@ def exact_password(line: str) -> str:
             "the password has a space, an invisible mark or quotes around it, as Windows' echo "
             "leaves them; a password in a file cannot, so remove them"
         )
+    if "\x1b" in line:
+        raise PasswordError("the password holds a terminal's colour codes; remove them")
     return line
 
 

@@ -76,6 +76,7 @@ def test_a_record_holds_argon2id_of_the_nfc_form(record, tmp_path):
         (b"hunter2\nmore\n", "alone"),
         (b"hunter2 \r\n", "a space"),
         (b'"hunter2"\r\n', "quotes"),
+        (b"\x1b[32mhunter2\x1b[0m\n", "colour codes"),
         (b"hunter2 \xe9\n", "code page"),
         (b"hunter2" * 1000, "larger"),
     ],
