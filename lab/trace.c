@@ -14,7 +14,7 @@ typedef struct {
     uint64_t capacity;
     uint64_t count;
     uint64_t blocks_left; /* ends an endless loop; Unicorn's own timeout keeps a thread spinning */
-    uint32_t resume_at; /* not 0 while inside an exempt call */
+    uint32_t resume_at;   /* not 0 while inside an exempt call */
     uint32_t resume_sp;
 } trace_log;
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from elftools.elf.elffile import ELFFile
 
-from lab import machine, msp430, trace
+from lab import machine, msp430_trace, trace
 from lab.user_mode import Words
 from tests.models.edwards import to_int
 from tests.samples import sample
@@ -64,7 +64,7 @@ def _play(core, path, run, seed):
         emulator = _tracer(path, machine.ARM_CORES[core])
         emulator.take()
     else:  # a new one, so that each run meets the same noise in its registers
-        emulator = machine.RISC_CORES.get(core, msp430.Simulator)(path)
+        emulator = machine.RISC_CORES.get(core, msp430_trace.Tracer)(path)
     measure = emulator.call if core in machine.ARM_CORES else emulator.measure
     scenario, case = (emulator.symbols[name] for name in symbols(run))
     log = Words(4 * (600 if core == "msp430" else 200_000))
@@ -74,7 +74,7 @@ def _play(core, path, run, seed):
     if core in machine.ARM_CORES:
         timing = emulator.take()
     elif core == "msp430":
-        timing = result.cycles, result.instructions
+        timing = emulator.trace
     else:
         timing = result.pc_hash, result.memory_hash
     return emulator, timing, list(_entries(log))

@@ -1,6 +1,5 @@
 """On each emulated core, two runs with different secrets have one trace, and leave the same stack
-after every call and the same memory at every stage. The MSP430's simulator gives only its counts of
-cycles and instructions for a trace."""
+after every call and the same memory at every stage."""
 
 import pytest
 
@@ -11,6 +10,7 @@ from tests.secrets.builds import Build
 QUICK = {
     "cortex-m0": ("life julia", "cancel julia"),
     "cortex-m4": ("life noise_blake2s", "life cpace", "failure disco_nk", "bare_cancel julia"),
+    "msp430": ("life julia_combs",),
     "rv32": ("life disco_keccak", "transport disco_nk"),
     "or1k": ("life sp160", "failure cpace"),
 }
@@ -23,8 +23,6 @@ def chosen(variant):
         return QUICK[variant.target]
     if variant in SMALL:
         return "life julia", "life cpace", "life noise_blake2s", "cancel julia", "primitives pace"
-    if variant.target == "msp430":  # whose count of cycles cannot leave out a vartime function
-        return [run for run in runs.ALL if not run.endswith("julia_combs")]
     return runs.ALL
 
 
