@@ -14,7 +14,7 @@ from pathlib import Path
 from lab import build
 from lab.msp430 import PC, RETURN, Simulator, SimulatorError
 
-RAM, END = 0x1100, 0x1_0000  # below RAM lie the peripherals
+RAM, END = 0x200, 0x1_0000  # below RAM lie the peripherals
 
 
 class _Core(ctypes.Structure):

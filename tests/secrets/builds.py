@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from lab import build
+from lab import build, machine
 
 HERE = Path(__file__).parent
 FULL = os.environ.get("TINLATCH_ASSURE") == "1"
 LEVELS = ("-Os", "-O1", "-O2", "-O3")
+SMALL = tuple(target + build.SMALL for target in machine.ARM_CORES)
 
 # How clang is aimed at each target. It cannot compile for OpenRISC.
 CLANG = {
@@ -47,11 +48,11 @@ class Build:
         return ["-DTNL_CHECK_SECRETS"] if self.target.startswith("host") else []
 
     def _toolchain(self):
-        lines = [f'include("{build.ROOT}/cmake/toolchains/{self.target}.cmake")']
+        lines = [f'include("{build.ROOT}/cmake/toolchains/{self.core}.cmake")']
         if self.compiler == "clang":
             for language in ("C", "ASM"):
                 lines.append(f"set(CMAKE_{language}_COMPILER clang-19)")
-                lines.append(f'set(CMAKE_{language}_FLAGS_INIT "{CLANG[self.target]}")')
+                lines.append(f'set(CMAKE_{language}_FLAGS_INIT "{CLANG[self.core]}")')
         elif self.checks:
             lines.append("set(CMAKE_C_COMPILER gcc)")
         return "\n".join([*lines, ""])
@@ -70,6 +71,7 @@ def libraries(variant):
             build.run(
                 *("cmake", "-S.", f"-B{folder}", "-GUnix Makefiles", "-DCMAKE_RULE_MESSAGES=OFF"),
                 *(f"--toolchain={folder}/toolchain.cmake", "-DCMAKE_BUILD_TYPE=Assure"),
+                f"-DTINLATCH_SMALL={variant.target != variant.core}",
                 "-DCMAKE_C_FLAGS_ASSURE=" + " ".join([variant.level, *variant.checks]),
             )
         build.run("cmake", "--build", folder)
@@ -116,6 +118,11 @@ def matrix(*targets):
         for target in targets
         for compiler in compilers.get(target, ["gcc", "clang"])
     ]
+
+
+def everywhere(*targets):
+    """The targets and the small builds: as shipped, and under each compiler and level."""
+    return [*map(Build, (*targets, *SMALL)), *matrix(*targets, *SMALL)]
 
 
 def over(name, quick, full):

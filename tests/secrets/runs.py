@@ -85,7 +85,7 @@ def compare(variant, run, *flags):
     thing that is left different."""
     if variant.core == "msp430":
         roots = (f"-Wl,-u,{name}" for name in ("prepare", "play", *symbols(run)))
-        flags = (*flags, "-Wl,--gc-sections", *roots)
+        flags = (*flags, "-Wl,--gc-sections", *roots, "-Wl,--defsym=ram_start=0x210")
     path = builds.program(variant, *flags)
     # Other seeds in every test, since one pair misses a leak of one bit half of the time.
     seeds = (to_int(sample((str(variant), run, side), 4)) for side in range(2))

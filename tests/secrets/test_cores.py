@@ -3,7 +3,7 @@ after every call and the same memory at every stage."""
 
 import pytest
 
-from lab import build, machine
+from lab import machine
 from tests.secrets import builds, runs
 from tests.secrets.builds import Build
 
@@ -14,19 +14,17 @@ QUICK = {
     "rv32": ("life disco_keccak", "transport disco_nk"),
     "or1k": ("life sp160", "failure cpace"),
 }
-SHIPPED = [Build(target) for target in machine.EMULATED]
-SMALL = [Build(target + build.SMALL) for target in machine.ARM_CORES]
 
 
 def chosen(variant):
     if not builds.FULL:
         return QUICK[variant.target]
-    if variant in SMALL:
+    if variant.target in builds.SMALL:  # only their field arithmetic is their own
         return "life julia", "life cpace", "life noise_blake2s", "cancel julia", "primitives pace"
     return runs.ALL
 
 
-@builds.over("variant", map(Build, QUICK), [*SHIPPED, *SMALL, *builds.matrix(*machine.EMULATED)])
+@builds.over("variant", map(Build, QUICK), builds.everywhere(*machine.EMULATED))
 def test_nothing_depends_on_the_secrets(variant):
     results = {run: runs.compare(variant, run) for run in chosen(variant)}
     assert {run: result for run, result in results.items() if result != (None, [])} == {}

@@ -12,7 +12,7 @@ from tests import test_assembly
 from tests.secrets import builds, symbols
 from tests.test_assembly import HostileMeter, binary, elements, unary
 
-TARGETS = [*machine.EMULATED, *(target + build.SMALL for target in machine.ARM_CORES)]
+TARGETS = [*machine.EMULATED, *builds.SMALL]
 
 
 def scaled(rng, case):

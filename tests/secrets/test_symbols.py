@@ -6,7 +6,7 @@ from lab import build, machine
 from tests.secrets import builds, symbols
 from tests.secrets.builds import Build
 
-SHIPPED = [*machine.TARGETS, *(target + build.SMALL for target in machine.ARM_CORES)]
+SHIPPED = [*machine.TARGETS, *builds.SMALL]
 PLANTED = """
 int tnl_counter;
 long long tnl_divide(long long a, long long b) { return a / b; }
@@ -14,9 +14,7 @@ int helper(void) { return tnl_counter; }
 """
 
 
-@builds.over(
-    "variant", map(Build, SHIPPED), [*map(Build, SHIPPED), *builds.matrix(*machine.TARGETS)]
-)
+@builds.over("variant", map(Build, SHIPPED), builds.everywhere(*machine.TARGETS))
 def test_nothing_is_undefined_mutable_or_exported_without_the_prefix(variant):
     legacy, core = builds.libraries(variant)
     # In position-independent code, nm takes a constant that holds an address for data.
