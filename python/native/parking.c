@@ -63,16 +63,10 @@ static void carry_slot(walk *self, tnl_slot *slot)
     carry(self, slot->bytes, slot->size == TNL_SLOT_END ? 0 : slot->size);
 }
 
-static uint8_t *peer_key(const tnl_channel *channel)
-{
-    const tnl_suite *suite = channel->config->suite;
-    return (uint8_t *)channel->handshake + suite->workspace - suite->key_size;
-}
-
 static void carry_buffers(walk *self, tnl_channel *channel)
 {
     static const tnl_receiver idle;
-    carry(self, peer_key(channel), channel->config->suite->key_size);
+    carry(self, tnl_kept_peer_key(channel), channel->config->suite->key_size);
     for (unsigned position = 0; position < channel->outbox.count; position++) {
         carry_slot(self, tnl_window_slot(&channel->outbox.window, position));
     }
@@ -124,7 +118,7 @@ tnl_channel *tnl_unpark(tnl_parked *parked)
         kept->receiver.packet = channel->receiver.packet;
         kept->outbox.window.slots = channel->outbox.window.slots;
         kept->inbox.window.slots = channel->inbox.window.slots;
-        kept->peer.public_key = kept->peer.public_key == NULL ? NULL : peer_key(channel);
+        kept->peer.public_key = kept->peer.public_key == NULL ? NULL : tnl_kept_peer_key(channel);
         memcpy(channel, kept, sizeof *channel);
         channel->handshake->attempt = parked->attempt;
         walk restore = {parked->contents, 0, true};

@@ -106,6 +106,13 @@ static inline bool tnl_is_renewing(const tnl_channel *channel)
            channel->exchange.refresh;
 }
 
+/* Where a session keeps its peer's key: the end of the workspace, which no handshake wipes. */
+static inline uint8_t *tnl_kept_peer_key(const tnl_channel *channel)
+{
+    const tnl_suite *suite = channel->config->suite;
+    return (uint8_t *)channel->handshake + suite->workspace - suite->key_size;
+}
+
 static inline bool tnl_peer_has_closed(const tnl_channel *channel)
 {
     return channel->inbox.window.ended || channel->closed;

@@ -15,9 +15,8 @@ static void remember_peer(tnl_channel *channel, const tnl_peer *peer)
     if (peer == NULL || peer == &channel->peer) {
         return;
     }
-    size_t key_size = config->suite->key_size;
-    uint8_t *key = (uint8_t *)channel->handshake + config->suite->workspace - key_size;
-    tnl_copy(key, peer->public_key, key_size);
+    uint8_t *key = tnl_kept_peer_key(channel);
+    tnl_copy(key, peer->public_key, config->suite->key_size);
     channel->peer.public_key = key;
     if (!config->lookup) { /* an offered peer need not outlast its handshake */
         channel->peer.prepared = peer->prepared;
