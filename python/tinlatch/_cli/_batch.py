@@ -13,7 +13,7 @@ from rich.progress import track
 from .. import _files
 from .._errors import FileError
 from .._keys import SecretKey
-from .._peers import Peers, _add_peers
+from .._peers import _add_peers
 from . import _common, _legacy
 
 MAX_COUNT = 250_000
@@ -36,7 +36,7 @@ def provision(
     """Writes a file for each device into `folder`, and then adds them all to a peers file."""
     peers_file = enroll or os.path.join(folder, "peers.txt")
     # A clash is found now, and not after minutes of work.
-    known = Peers.load(peers_file, key_type) if os.path.exists(peers_file) else Peers()
+    known = _common.peers_so_far(peers_file, key_type)
     if taken := next((name for name in names if name in known), None):
         cause = f'"{taken}" is already a peer; --first or --name gives other names'
         raise FileError(cause, _files.shown(peers_file))

@@ -1,6 +1,7 @@
 """Options and habits that the commands share."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from .._errors import InputError
 from .._groups import LEGACY_KEY_TYPES
 from .._keys import KEY_TYPES, PublicKey, SecretKey
 from .._options import PASSWORD_SUITES, SUITES, Options
+from .._peers import Peers
 from .._psk import PresharedKey
 from . import _legacy
 
@@ -121,6 +123,11 @@ def load_identity(path: str | None, options: Options, side: int) -> SecretKey | 
     if path is None and not has_key(options, side):
         return None
     return SecretKey.load(required(path, "-i"), options.key_type)
+
+
+def peers_so_far(path: str, key_type: str) -> Peers:
+    """Of a peers file that is about to be added to, and so need not exist."""
+    return Peers.load(path, key_type) if os.path.exists(path) else Peers()
 
 
 def public_key_option(text: str, key_type: str) -> PublicKey:

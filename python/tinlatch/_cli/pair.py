@@ -1,5 +1,4 @@
 import functools
-import os
 
 import click
 
@@ -78,7 +77,7 @@ def command(
 
 
 def _load(peers_file: str) -> Peers:
-    return Peers.load(peers_file, "julia") if os.path.exists(peers_file) else Peers()
+    return _common.peers_so_far(peers_file, "julia")
 
 
 def _pin(peers_file: str, name: str | None, key: PublicKey) -> None:

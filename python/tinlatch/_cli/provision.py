@@ -88,9 +88,10 @@ def command(
     if count is None and (enroll is None) != (name is None):
         raise click.UsageError("--enroll and --name go together")
     form = form or ("binary" if output.lower().endswith(".bin") else "c")
-    if not _password.at_most_one(
+    with_password = _password.at_most_one(
         password_file=password_file, ask_password=ask_password, setup_code=setup_code
-    ):
+    )
+    if not with_password:
         if form == "record" or memory is not None or passes is not None:
             raise click.UsageError("a record needs --password-file, --ask-password or --setup-code")
     elif form == "binary":
@@ -105,8 +106,8 @@ def command(
         _legacy.check(key.type)
     if tables and not _key_type(key.type).table_size:
         raise click.UsageError(f"keys of type {key.type} have no --tables")
-    if enroll is not None and count is None and os.path.exists(enroll):
-        Peers.load(enroll, key.type)  # A key of another type would break it for its server.
+    if enroll is not None and count is None:
+        _common.peers_so_far(enroll, key.type)  # A key of another type would break it.
 
     peers = Peers() if peers_file is None else Peers.load(peers_file, key.type)
     for number, text in enumerate(peer_keys, 1):
@@ -114,20 +115,19 @@ def command(
     if (own_name := peers.name_of(key.public_key)) is not None:
         raise DuplicatePeerError(f'the peer "{_files.shown(own_name)}" has the device\'s own key')
 
+    def contents(device: SecretKey, record: PasswordRecord | None = None) -> bytes:
+        if form == "binary":
+            return _provision.binary_record(device, peers, tables)
+        return _provision.c_header(device, peers, tables, prefix, record)
+
     if count is not None:
-
-        def contents(device: SecretKey) -> bytes:
-            if form == "binary":
-                return _provision.binary_record(device, peers, tables)
-            return _provision.c_header(device, peers, tables, prefix, None)
-
         names = _batch.numbered(name or "device", 1 if first is None else first, count)
         suffix = ".bin" if form == "binary" else ".h"
         _batch.provision(output, names, key.type, suffix, contents, enroll)
         return
 
     password = record = None
-    if setup_code or password_file or ask_password:
+    if with_password:
         password = Password.setup_code() if setup_code else _password.read(password_file, new=True)
         memory_kib = None if memory is None else memory * 1024
         record = PasswordRecord.make(password, memory_kib=memory_kib, passes=passes)
@@ -135,10 +135,8 @@ def command(
     with ExitStack() as undo:  # All or nothing, so that the same command can be run again.
         if form == "record" and record:
             record.save(output)
-        elif form == "binary":
-            _files.create_secret(output, _provision.binary_record(key, peers, tables))
         else:
-            _files.create_secret(output, _provision.c_header(key, peers, tables, prefix, record))
+            _files.create_secret(output, contents(key, record))
         undo.callback(os.unlink, output)
         if setup_code and password:
             password.save(setup_code)
