@@ -222,6 +222,9 @@ class Simulator:
             after[_untouched(before, after) : top + 2],
         )
 
+    def call(self, function: str, *arguments: Argument) -> int:
+        return self.measure(function, *arguments).value
+
     def _place(self, arguments: Sequence[Argument]) -> tuple[bytes, list[int]]:
         """The buffers as they lie at the end of RAM, and each argument as a number."""
         buffers, values = b"", []

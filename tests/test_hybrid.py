@@ -13,19 +13,10 @@ KEY_SIZES = {"sp160": 20, "x19119": 24}
 CORES = {**device.SIMULATORS, "cortex-m0": lambda path: machine.Arm(path, "m0")}
 
 
-class End:
-    def __init__(self, target, group):
-        flags = (
-            "-includetests/harness/hybrid.h",
-            f"-DGROUP={group}",
-            *elf.keep_only(device.ENTRY_POINTS),
-        )
-        self.core = CORES[target](build.link(target, [device.HARNESS], flags))
-
-    def call(self, function, *arguments):
-        if isinstance(self.core, machine.Arm):
-            return self.core.call(function, *arguments)
-        return self.core.measure(function, *arguments).value
+def load_end(target, group):
+    flags = ("-includetests/harness/hybrid.h", f"-DGROUP={group}")
+    flags += tuple(elf.keep_only(device.ENTRY_POINTS))
+    return CORES[target](build.link(target, [device.HARNESS], flags))
 
 
 def identity(group, label):
@@ -36,7 +27,7 @@ def identity(group, label):
 
 
 def shake_hands(group, caller, answerer, expected_caller="caller"):
-    ends = End(caller, group), End(answerer, group)
+    ends = load_end(caller, group), load_end(answerer, group)
     roles = ((INITIATOR, "caller", "answerer"), (RESPONDER, "answerer", expected_caller))
     for end, (role, own, peer) in zip(ends, roles, strict=True):
         provisions = b"".join([*identity(group, own), identity(group, peer)[1], sample(role)])

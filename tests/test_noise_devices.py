@@ -1,29 +1,22 @@
 """The Noise engine on the Arm cores: constant time, short slices, and only the named suite."""
 
-from functools import cache
-
 import pytest
 
-from lab import machine, trace
+from lab import machine
 from lab.bench import elf
 from tests import c_noise
 from tests.c_noise import Party, converse, keys_for
 from tests.models.noise import LAYERS, Handshake, protocol_name
 from tests.samples import sample
-from tests.test_secret_traces import difference
+from tests.test_secret_traces import difference, load
 
 UNIT = 30_000  # modelled cycles on the Cortex-M0+
-
-
-@cache
-def traced(target):
-    return trace.Traced(target, c_noise.HARNESS)
 
 
 @pytest.mark.parametrize(("number", "layer"), list(enumerate(LAYERS)))
 @pytest.mark.parametrize("target", machine.ARM_CORES)
 def test_other_secrets_take_the_same_path(target, number, layer):
-    name, side, core = protocol_name("XNpsk3", layer), number % 2, traced(target)
+    name, side, core = protocol_name("XNpsk3", layer), number % 2, load(target, c_noise.HARNESS)
 
     def session(seed):
         keys = keys_for(name, seed, sample(seed, 9))

@@ -1,13 +1,12 @@
 """Run converse.c, to compare builds of the library."""
 
-import re
 from functools import cache
 from pathlib import Path
 
 from lab import build, machine
+from tests import test_linking
 
-HEADERS = "".join(path.read_text() for path in (build.ROOT / "include/tinlatch").glob("*.h"))
-SUITES = sorted(re.findall(r"extern const tnl_suite (\w+);", HEADERS))
+SUITES = sorted(test_linking.SUITES)
 ON_EMULATORS = ("tnl_suite_julia", "tnl_suite_noise_xx", "tnl_suite_cpace")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from lab import build, machine
 from lab.dist.archive import version
+from tests import test_linking
 from tests.adoption import conversation
 
 HEADERS = sorted(path.name for path in build.ROOT.glob("include/tinlatch/*.h"))
@@ -151,7 +152,7 @@ def test_an_msp430_must_name_its_back_end():
 def test_cpp_takes_each_header_alone_and_links_all_that_they_declare(compiler, standard, tmp_path):
     for header in HEADERS:
         (tmp_path / f"{header}.cpp").write_text(f"#include <tinlatch/{header}>\n")
-    code = re.sub(r"(?s)/\*.*?\*/", "", conversation.HEADERS)
+    code = re.sub(r"(?s)/\*.*?\*/", "", test_linking.HEADERS)
     names = re.findall(r"(?m)^(?!typedef|static)\w[\w ]*[ *](tnl_\w+)\(", code)
     names += re.findall(r"extern const \w+ (\w+);", code)
     (tmp_path / "main.cpp").write_text(

@@ -10,6 +10,7 @@ import pytest
 from tinlatch.gateway import _hub
 
 from tests.host.programs import in_event_loop, until
+from tests.host.relays import port_of
 
 from .site import PATTERNS, SUITES, drops, gauge, round_trip
 
@@ -36,7 +37,7 @@ class Caller:
         self._gateway = gateway
         self._socket = site.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
         self._socket.bind((host, 0))
-        self._socket.connect(("127.0.0.1", int(gateway.addresses[0].rpartition(":")[2])))
+        self._socket.connect(("127.0.0.1", port_of(gateway.addresses[0])))
         self._socket.setblocking(False)
 
     def send(self, *datagrams):
@@ -129,7 +130,7 @@ async def test_half_open_handshakes_expire(site):
         _,
     ):
         await Caller(site, gateway).ask(packet(HELLO, 1))
-        port = int(gateway.addresses[1].rpartition(":")[2])
+        port = port_of(gateway.addresses[1])
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         assert await reader.read() == b""
         writer.close()
@@ -229,7 +230,7 @@ async def test_a_record_does_not_wait_for_the_handshakes_ahead_of_it(site, monke
 @in_event_loop
 async def test_a_stream_of_junk_is_cut_short(site):
     async with site.library(["udp://127.0.0.1:0", "tcp://127.0.0.1:0"]) as (gateway, _):
-        port = int(gateway.addresses[1].rpartition(":")[2])
+        port = port_of(gateway.addresses[1])
         _, writer = await asyncio.open_connection("127.0.0.1", port)
         writer.write(b"\x7ejunk" * 10000)
         await until(lambda: drops(gateway) and not gauge(gateway, "half_open"))

@@ -17,6 +17,7 @@ from tinlatch.gateway import _downlinks, bridge
 
 from lab import servers
 from tests.host.programs import in_event_loop, until
+from tests.host.relays import port_of
 
 from .site import gauge, put_to_sleep, settle
 
@@ -254,7 +255,7 @@ async def test_behind_a_balancer_a_gateway_dies_and_the_broker_restarts(site, mo
     broker = mosquitto()
     client = site.client(broker)
     gateways = [connected(site, broker) for _ in range(2)]
-    ports = [int(gateway.address.rpartition(":")[2]) for gateway in gateways]
+    ports = [port_of(gateway.address) for gateway in gateways]
     balancer = site.enter_context(servers.Balancer(site.folder, ports))
     with site.fleet(balancer.address) as fleet:
         names = {fleet.add(key): name for name, key in site.keys.items()}

@@ -1,21 +1,13 @@
 import contextlib
-import types
 
 import pytest
-import tinlatch
 
-from .programs import Listener
+from .programs import Listener, make_keys
 
 
 @pytest.fixture
 def keys(tmp_path):
-    """A server, a client that it has pinned and a stranger, in memory and in files."""
-    made = {name: tinlatch.SecretKey.generate() for name in ("server", "client", "stranger")}
-    for name, key in made.items():
-        key.save(tmp_path / f"{name}.key")
-    peers = tinlatch.Peers({"client": made["client"].public_key})
-    peers.save(tmp_path / "peers.txt")
-    return types.SimpleNamespace(**made, peers=peers, folder=tmp_path)
+    return make_keys(tmp_path)
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import types
+
+import tinlatch
 
 TINLATCH = (sys.executable, "-m", "tinlatch")
 PATIENCE = 120  # Seconds: only a hang takes this long.
@@ -16,6 +19,17 @@ PATIENCE = 120  # Seconds: only a hang takes this long.
 def patched(setup):
     """The command, after some Python that changes its surroundings."""
     return (sys.executable, "-c", f"{setup}\nfrom tinlatch._cli import main\nmain()")
+
+
+def make_keys(folder, key_type="julia", **others):
+    """A server, a client that it has pinned and a stranger, in memory and in files."""
+    names = ("server", "client", "stranger")
+    made = {name: tinlatch.SecretKey.generate(key_type) for name in names} | others
+    for name, key in made.items():
+        key.save(folder / f"{name}.key")
+    peers = tinlatch.Peers({"client": made["client"].public_key})
+    peers.save(folder / "peers.txt")
+    return types.SimpleNamespace(**made, peers=peers, folder=folder)
 
 
 def payload(size):

@@ -2,7 +2,6 @@
 
 import base64
 import dataclasses
-import types
 
 import pytest
 import tinlatch
@@ -11,7 +10,7 @@ from tinlatch import ArgumentError, Config, Link, NoiseHandshake, Options, Presh
 
 from tests.models.noise import LAYERS, Protocol, protocol_name
 
-from .programs import Background, in_event_loop, payload, run
+from .programs import Background, in_event_loop, make_keys, payload, run
 
 XX, NK = "Noise_XX_25519_ChaChaPoly_SHA256", "Disco_NK_25519_Xoodoo"
 NN_PSK = "Noise_NNpsk0_25519_ChaChaPoly_SHA256"
@@ -20,15 +19,7 @@ FUNDAMENTAL = [first + second for first in "NKXI" for second in "NKX"]
 
 @pytest.fixture
 def keys(tmp_path):
-    made = {
-        name: tinlatch.SecretKey.generate("x25519") for name in ("server", "client", "stranger")
-    }
-    made["psk"] = PresharedKey.generate()
-    for name, key in made.items():
-        key.save(tmp_path / f"{name}.key")
-    peers = tinlatch.Peers({"client": made["client"].public_key})
-    peers.save(tmp_path / "peers.txt")
-    return types.SimpleNamespace(**made, peers=peers, folder=tmp_path)
+    return make_keys(tmp_path, "x25519", psk=PresharedKey.generate())
 
 
 def arguments(keys, name, side):

@@ -4,7 +4,6 @@ import asyncio
 import os
 import stat
 import subprocess
-import sys
 import unicodedata
 
 import nacl.pwhash.argon2id
@@ -12,7 +11,7 @@ import pytest
 import tinlatch
 from tinlatch import Guard, Options, Password, PasswordRecord, Peers, SecretKey
 
-from .programs import PATIENCE, TINLATCH, Background, in_event_loop, run
+from .programs import PATIENCE, TINLATCH, Background, in_event_loop, patched, run
 from .relays import LOOPBACK, NullModem
 
 TCP, UDP = f"tcp://{LOOPBACK}:0", f"udp://{LOOPBACK}:0"
@@ -197,7 +196,7 @@ def test_pairing_again_keeps_the_pin_and_never_replaces_another(keys, folder, se
 
 def test_the_waiting_end_stops_when_locked_and_stays_locked(folder, serve):
     quick = "import tinlatch; tinlatch.Guard.__init__.__kwdefaults__['backoff'] = 0.001"
-    program = (sys.executable, "-c", f"{quick}\nfrom tinlatch._cli import main\nmain()")
+    program = patched(quick)
     arguments = ("pair", TCP, "-i", "server.key", "--peers", "its", "--listen")
     arguments += ("--record", "record", *count_file(folder, 9))
     with Background(folder, *arguments, program=program) as device:

@@ -54,8 +54,7 @@ def noisy_caller(target, functions, sources=()):
     """Each call has other noise, and fails if a register is not preserved."""
     core = target.removesuffix(build.SMALL)
     if core == "msp430":
-        simulator = msp430.Simulator(build.link(core, sources, elf.keep_only(functions)))
-        return lambda *call: simulator.measure(*call).value
+        return msp430.Simulator(build.link(core, sources, elf.keep_only(functions))).call
     if core in machine.RISC_CORES:
         return machine.load(core, *sources).call
     meter, noise = (

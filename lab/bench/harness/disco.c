@@ -46,7 +46,7 @@ int bench_disco_setup(const uint8_t secret_and_public_key[64], unsigned seed)
     return sizeof parties[0].memory + 2 * sizeof parties[0].message + sizeof(tnl_handshake *);
 }
 
-void bench_disco_locate(const void **address, unsigned side, unsigned part)
+void bench_locate(const void **address, unsigned side, unsigned part)
 {
     const struct party *party = &parties[side];
     const void *const parts[] = {party->memory, &party->config, party->message, party->transport};

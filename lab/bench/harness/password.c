@@ -52,7 +52,7 @@ int bench_password_setup(const tnl_suite *suite, const uint8_t *given_record, un
            sizeof(tnl_handshake *);
 }
 
-void bench_password_locate(const void **address, unsigned side, unsigned part)
+void bench_locate(const void **address, unsigned side, unsigned part)
 {
     const struct party *party = &parties[side];
     const void *const parts[] = {party->memory, &party->config, party->message};

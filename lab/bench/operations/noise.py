@@ -46,11 +46,6 @@ def identity(role: str) -> bytes:
 
 
 class Party(password.Party):
-    def locate(self, part: int) -> int:
-        pointer = bytearray(8)
-        self.program.call("bench_disco_locate", pointer, self.side, part)
-        return self.program.word(pointer)
-
     def turn(self, function: str, *payload: int) -> Cost:
         """A writer makes its ephemeral in this turn, as in the paper."""
         mark = len(self.calls)

@@ -48,7 +48,7 @@ class Party:
 
     def locate(self, part: int) -> int:
         pointer = bytearray(8)
-        self.program.call("bench_password_locate", pointer, self.side, part)
+        self.program.call("bench_locate", pointer, self.side, part)
         return self.program.word(pointer)
 
     def _price(self, function: str, *arguments: Argument) -> int:
@@ -120,7 +120,7 @@ def salsa20(core: Core) -> Measurement:
     """The example of Bernstein's "Salsa20 specification", section 9."""
     out, key = bytearray(64), bytes([*range(1, 17), *range(201, 217)])
     inputs = key, bytes(range(101, 109)), bytes(range(109, 117))
-    cost = core.load(flags=["-Wl,-u,tnl_salsa20_block"]).call("tnl_salsa20_block", out, *inputs)
+    cost = core.load().call("tnl_salsa20_block", out, *inputs)
     check(out.startswith(bytes([69, 37, 68, 39, 41, 15, 107, 193])), "Salsa20 gives the example")
     return one_call(core, cost, core.flash("tnl_salsa20_block"))
 
