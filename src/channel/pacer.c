@@ -5,6 +5,7 @@
  * Veno". Loss is found by time, as in RFC 8985. */
 #include "channel/recovery.h"
 
+#include "base/bounds.h"
 #include "base/bytes.h"
 #include "channel/lanes.h"
 #include "channel/session.h"
@@ -17,16 +18,6 @@ enum {
     CLOCK_TICKS = 2,    /* two readings that differ by this are a whole millisecond apart */
     SILENT_EXPIRIES = 4 /* after so many, nothing that was known of the path holds */
 };
-
-static uint32_t smaller(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint32_t larger(uint32_t a, uint32_t b)
-{
-    return a > b ? a : b;
-}
 
 /* Small cores cannot divide, and the library calls nothing outside itself. */
 static uint32_t divide(uint32_t dividend, uint16_t divisor)
@@ -66,7 +57,7 @@ static uint32_t age_of(const tnl_channel *channel, const tnl_slot *slot)
 static uint32_t queued(const tnl_channel *channel)
 {
     const tnl_pace *pace = &channel->pace;
-    uint32_t mean = smaller(mean_trip(channel), UINT16_MAX);
+    uint32_t mean = tnl_smaller(mean_trip(channel), UINT16_MAX);
     uint32_t least = (uint32_t)pace->least_trip + CLOCK_TICKS;
     return mean > least ? divide(pace->allowance * (mean - least), (uint16_t)mean) : 0;
 }
@@ -86,12 +77,13 @@ static void acknowledged(tnl_channel *channel, uint16_t newest, uint32_t were_in
         step = pace->has_lost ? ONE / 2 : ONE;
     }
     allowance += step * (used - count_bits(tnl_outbox_in_flight(&channel->outbox)));
-    pace->allowance = (uint16_t)smaller(allowance, (uint32_t)channel->outbox.limit * ONE);
+    pace->allowance = (uint16_t)tnl_smaller(allowance, (uint32_t)channel->outbox.limit * ONE);
 }
 
 static void shrink(tnl_pace *pace, uint32_t by)
 {
-    pace->allowance = (uint16_t)(pace->allowance - smaller(by, pace->allowance - (uint32_t)ONE));
+    pace->allowance =
+        (uint16_t)(pace->allowance - tnl_smaller(by, pace->allowance - (uint32_t)ONE));
 }
 
 static void take_loss(tnl_channel *channel, const tnl_slot *slot)
@@ -105,7 +97,7 @@ static void take_loss(tnl_channel *channel, const tnl_slot *slot)
     if (pace->has_lost && tnl_precedes(slot->stamp, pace->last_cut, counter)) {
         return;
     }
-    shrink(pace, smaller(in_queues, pace->allowance / 2U));
+    shrink(pace, tnl_smaller(in_queues, pace->allowance / 2U));
     pace->has_lost = true;
     pace->last_cut = counter;
     if (in_queues < SHORT_QUEUE) {
@@ -135,9 +127,9 @@ static uint32_t find_losses(tnl_channel *channel, uint32_t *idle)
             take_loss(channel, slot);
             continue;
         }
-        *idle = smaller(*idle, age);
+        *idle = tnl_smaller(*idle, age);
         if (overtaken) {
-            sleep_ms = smaller(sleep_ms, late - age);
+            sleep_ms = tnl_smaller(sleep_ms, late - age);
         }
     }
     return sleep_ms;
@@ -160,7 +152,7 @@ static uint32_t wait_for_lane(const tnl_channel *channel)
         uint32_t age = age_of(channel, tnl_window_slot(&outbox->window, position));
         if ((in_flight >> position & 1) && age < apart) {
             mingling++;
-            wait = smaller(wait, apart - age);
+            wait = tnl_smaller(wait, apart - age);
         }
     }
     return mingling < tnl_session_lanes(channel) ? 0 : wait;
@@ -170,7 +162,7 @@ static uint32_t wait_for_lane(const tnl_channel *channel)
 static uint32_t wait_for_turn(const tnl_channel *channel, uint32_t idle)
 {
     uint32_t gap = divide(mean_trip(channel) * (ONE / 2), channel->pace.allowance);
-    return gap - smaller(gap, idle);
+    return gap - tnl_smaller(gap, idle);
 }
 
 static void watch_path(tnl_channel *channel)
@@ -185,7 +177,7 @@ static void watch_path(tnl_channel *channel)
         tnl_outbox_in_flight(&channel->outbox) != 0) {
         pace->allowance = ONE;
     }
-    pace->least_trip = (uint16_t)smaller(pace->least_trip, mean_trip(channel));
+    pace->least_trip = (uint16_t)tnl_smaller(pace->least_trip, mean_trip(channel));
     if (channel->sender.size == 0 && tnl_latest_message(channel) != NULL) {
         pace->fragmented = channel->sender.pieces.piece_size != 0;
     }
@@ -208,14 +200,12 @@ static uint32_t update(tnl_channel *channel)
     uint32_t sleep_ms = find_losses(channel, &idle);
     unsigned allowed = sends_singly(channel) ? 1 : channel->pace.allowance / ONE;
     session->held_back = count_bits(tnl_outbox_in_flight(&channel->outbox)) >= allowed;
-    uint32_t wait = larger(wait_for_turn(channel, idle), wait_for_lane(channel));
-    if (!session->held_back && wait != 0) {
-        session->held_back = true;
-        if (channel->outbox.due != 0) {
-            sleep_ms = smaller(sleep_ms, wait);
-        }
+    if (session->held_back) {
+        return sleep_ms;
     }
-    return sleep_ms;
+    uint32_t wait = tnl_larger(wait_for_turn(channel, idle), wait_for_lane(channel));
+    session->held_back = wait != 0;
+    return wait != 0 && channel->outbox.due != 0 ? tnl_smaller(sleep_ms, wait) : sleep_ms;
 }
 
 const tnl_pacer tnl_window_pacer = {acknowledged, update};

@@ -1,5 +1,6 @@
 /* Polls each caller that something has happened to, applies the rules, and tells the application.
  */
+#include "base/bounds.h"
 #include "channel/output.h"
 #include "channel/session.h"
 #include "channel/work.h"
@@ -15,11 +16,6 @@ enum { MAX_STRANGERS_DROPS = 128 };
 /* Deadlines are in no order, and a scan of them all comes at most once in a millisecond for each
  * 1,024. So its share of the time is bounded. */
 enum { SCAN_SHIFT = 10 };
-
-static uint32_t sooner(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
 
 /* 0 once that time has come. */
 static uint32_t until(const tnl_endpoint *endpoint, uint32_t time)
@@ -239,9 +235,9 @@ static void describe(tnl_event *event, tnl_caller *caller, int kind)
 static void put_to_sleep(tnl_caller *caller, const tnl_poll *poll)
 {
     tnl_endpoint *endpoint = caller->endpoint;
-    uint32_t wait = sooner(until_expiry(caller), tnl_or_default(poll->sleep_ms, 1));
+    uint32_t wait = tnl_smaller(until_expiry(caller), tnl_or_default(poll->sleep_ms, 1));
     if (tnl_exchange_is(&caller->channel, TNL_STAGE_ADMITTING)) {
-        wait = sooner(wait, tnl_ping_time(endpoint->config) / 32 + 1);
+        wait = tnl_smaller(wait, tnl_ping_time(endpoint->config) / 32 + 1);
     }
     tnl_dequeue(caller, TNL_QUEUE_READY);
     tnl_dequeue(caller, TNL_QUEUE_TIMED);
@@ -280,7 +276,7 @@ static void scan_deadlines(tnl_endpoint *endpoint)
             tnl_dequeue(caller, TNL_QUEUE_TIMED);
             tnl_enqueue(caller, TNL_QUEUE_READY);
         } else {
-            soonest = sooner(soonest, wait);
+            soonest = tnl_smaller(soonest, wait);
         }
         caller = next;
     }
@@ -301,7 +297,8 @@ static uint32_t until_idle(const tnl_endpoint *endpoint)
         return 0;
     }
     /* 512 for 1,000 spares a multiplication. */
-    return (sooner(most - silence, TNL_MAX_INTERVAL >> 10) << 9) + 1000 - endpoint->millisecond;
+    return (tnl_smaller(most - silence, TNL_MAX_INTERVAL >> 10) << 9) + 1000 -
+           endpoint->millisecond;
 }
 
 /* The poll. */
@@ -379,7 +376,7 @@ int tnl_endpoint_poll(tnl_endpoint *endpoint, tnl_event *event, uint32_t now_ms)
     event->sleep_ms = 0;
     event->kind = (uint8_t)next_event(endpoint, event);
     if (event->kind == TNL_EVENT_NONE) {
-        event->sleep_ms = sooner(until_scan(endpoint), until_idle(endpoint));
+        event->sleep_ms = tnl_smaller(until_scan(endpoint), until_idle(endpoint));
     }
     return event->kind;
 }
