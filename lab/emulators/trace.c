@@ -1,7 +1,9 @@
 /* Unicorn hooks for trace.py. In Python they would take minutes for each handshake. */
 #include <stdint.h>
+#include <string.h>
 
 enum { REGISTER_CPSR = 3, REGISTER_LR = 10, REGISTER_SP = 12 }; /* as Unicorn numbers them */
+enum { READ = 16, WRITE = 17 };                                 /* likewise */
 enum { IT_STATE = 0x0600FC00 };
 
 /* Mirrored by _Log in trace.py. */
@@ -17,6 +19,13 @@ typedef struct {
     uint32_t resume_at;   /* not 0 while inside an exempt call */
     uint32_t resume_sp;
 } trace_log;
+
+/* Mirrored by _Device. The host is little-endian, like the core. */
+typedef struct {
+    trace_log *log;
+    uint8_t *memory;
+    uint64_t start;
+} traced_memory;
 
 static void note(trace_log *log, uint64_t kind, uint64_t size, uint64_t address)
 {
@@ -64,5 +73,22 @@ void on_access(void *cpu, int kind, uint64_t address, int size, int64_t value, t
     }
     (void)value;
     note(log, (uint64_t)kind, (uint64_t)size, address);
+}
+
+uint64_t on_read(void *cpu, uint64_t offset, unsigned size, const traced_memory *device)
+{
+    uint64_t value = 0;
+    (void)cpu;
+    note(device->log, READ, size, device->start + offset);
+    memcpy(&value, device->memory + offset, size);
+    return value;
+}
+
+void on_write(void *cpu, uint64_t offset, unsigned size, uint64_t value,
+              const traced_memory *device)
+{
+    (void)cpu;
+    note(device->log, WRITE, size, device->start + offset);
+    memcpy(device->memory + offset, &value, size);
 }
 /* NOLINTEND(misc-use-internal-linkage) */

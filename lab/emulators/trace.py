@@ -13,14 +13,17 @@ from array import array
 from pathlib import Path
 
 import unicorn
+from elftools.elf.constants import P_FLAGS
+from elftools.elf.elffile import ELFFile
 from unicorn import arm_const
 from unicorn.unicorn_py3.unicorn import uclib
 
 from lab import build
 from lab.emulators import machine
-from lab.emulators.armcycles import RETURN, Meter, MeterError
+from lab.emulators.armcycles import PAGE, RETURN, Meter, MeterError
 
 CAPACITY = 1 << 24  # events in one call
+ACCESSES = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
 
 
 class _Log(ctypes.Structure):
@@ -36,6 +39,10 @@ class _Log(ctypes.Structure):
         ("resume_at", ctypes.c_uint32),
         ("resume_sp", ctypes.c_uint32),
     )
+
+
+class _Device(ctypes.Structure):
+    _fields_ = (("log", ctypes.c_void_p), ("memory", ctypes.c_char_p), ("start", ctypes.c_uint64))
 
 
 class Tracer(Meter):
@@ -56,8 +63,17 @@ class Tracer(Meter):
             capacity=CAPACITY,
         )
         hooks = ctypes.CDLL(str(build.link("host", [Path(__file__).with_suffix(".c")])))
-        self._hook(unicorn.UC_HOOK_BLOCK, hooks.on_block)
-        self._hook(unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, hooks.on_access)
+        with elf_path.open("rb") as stream:
+            segments = ELFFile(stream).iter_segments("PT_LOAD")
+            (code,) = (segment for segment in segments if segment["p_flags"] & P_FLAGS.PF_X)
+        first, last = code["p_vaddr"] & -PAGE, (code["p_vaddr"] + code["p_memsz"] - 1) | PAGE - 1
+        self._hook(unicorn.UC_HOOK_BLOCK, hooks.on_block, first=1, last=0)  # everywhere
+        self._hook(ACCESSES, hooks.on_access, first, last)
+        self._devices = [
+            self._make_device(hooks, start, end + 1 - start)
+            for start, end, _ in list(self._cpu.mem_regions())
+            if not first <= start <= last and start != RETURN
+        ]
 
     def take(self) -> array[int]:
         """The events of all calls since the last take."""
@@ -74,13 +90,22 @@ class Tracer(Meter):
         function = self._functions[max(start for start in self._functions if start <= block)]
         return f"{'an address' if one[at] >> 56 else 'a branch'} in {function}, near {block:#x}"
 
-    def _hook(self, events: int, callback: object) -> None:
-        handle, everywhere = ctypes.c_size_t(), (ctypes.c_uint64(1), ctypes.c_uint64(0))
-        log = ctypes.byref(self._log)
-        if uclib.uc_hook_add(
-            self._cpu._uch, ctypes.byref(handle), events, callback, log, *everywhere
-        ):
+    def _hook(self, events: int, callback: object, first: int, last: int) -> None:
+        handle, log = ctypes.byref(ctypes.c_size_t()), ctypes.byref(self._log)
+        reach = ctypes.c_uint64(first), ctypes.c_uint64(last)
+        if uclib.uc_hook_add(self._cpu._uch, handle, events, callback, log, *reach):
             raise MeterError("Unicorn refused a hook")
+
+    def _make_device(self, hooks: ctypes.CDLL, start: int, size: int) -> _Device:
+        """Turns memory into a device that records its accesses. A hook costs several times more,
+        since Unicorn first works out which instruction is running; but code cannot run here."""
+        memory = ctypes.create_string_buffer(bytes(self._cpu.mem_read(start, size)), size)
+        device = _Device(ctypes.addressof(self._log), ctypes.cast(memory, ctypes.c_char_p), start)
+        self._cpu.mem_unmap(start, size)
+        callbacks = hooks.on_read, ctypes.byref(device), hooks.on_write, ctypes.byref(device)
+        if uclib.uc_mmio_map(self._cpu._uch, start, size, *callbacks):
+            raise MeterError("Unicorn refused a device")
+        return device
 
     def _run(
         self, entry: int, trace_memory: bool, max_blocks: int
