@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 # The one place that holds the version: the Python package and the archive read this line.
-project(tinlatch VERSION 0.1.0 LANGUAGES C)
+project(tinlatch VERSION 0.2.0 LANGUAGES C)
 
 include(cmake/compile.cmake)
 include(cmake/backend.cmake)

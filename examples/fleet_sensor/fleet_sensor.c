@@ -34,7 +34,7 @@ static tnl_status store_keyring(void *context, const uint8_t *bytes)
 
 /* The provisioned record adds the keys to both configurations. */
 static tnl_keyring_config keyring_config = {.store = store_keyring};
-static const tnl_feature resumption = {.kind = &tnl_feature_resume};
+static const tnl_feature resumption = {.kind = &tnl_feature_resumption_initiator};
 static tnl_peer gateway;
 static tnl_config config = {
     .suite = &tnl_suite_julia,

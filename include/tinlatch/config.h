@@ -117,8 +117,8 @@ typedef struct {
      */
     uint16_t peer_max_message;
 
-    /* A responder offers no feature, so that its bytes are exactly those of the first release. */
-    bool first_release;
+    /* Private. A responder offers no feature, so that tests can replay the first release. */
+    bool private_first_release;
 
     /* For the Noise suites, in place of secret_key: a static key that is held elsewhere. */
     const tnl_element *element;

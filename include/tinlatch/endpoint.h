@@ -178,23 +178,23 @@ tnl_channel *tnl_endpoint_channel(tnl_endpoint *endpoint, uint32_t handle);
 size_t tnl_endpoint_sessions(const tnl_endpoint *endpoint, uint32_t *callers, size_t capacity);
 
 /* Ends a caller's session and handshake at once, with no authenticated close. With tell, a caller
- * on a datagram link gets a hint that it should call again. */
+ * on a datagram link gets a notice that it should call again. */
 void tnl_endpoint_drop(tnl_endpoint *endpoint, uint32_t handle, bool tell);
 
 /* The same for whoever is on a connection that has ended. */
 void tnl_endpoint_disconnect(tnl_endpoint *endpoint, unsigned port, const uint8_t *address);
 
 enum {
-    TNL_TALLY_JUNK,      /* Datagrams that are not ours. */
-    TNL_TALLY_UNKNOWN,   /* Datagrams for a connection that we do not have. */
-    TNL_TALLY_NO_COOKIE, /* Hellos that needed a cookie, and had none. */
-    TNL_TALLY_BUSY,      /* Callers who found no room. */
-    TNL_TALLY_ID_IN_USE, /* Hellos with the connection id of an open session. */
-    TNL_TALLY_UNPAID,    /* Packets held back from an address that had sent fewer bytes. */
-    TNL_TALLY_EVICTED,   /* Handshakes that gave way to another. */
-    TNL_TALLY_EXPIRED,   /* Callers who opened no session in time. */
-    TNL_TALLY_OVERTAKEN, /* Handshakes that finished after a later one of the same peer. */
-    TNL_TALLY_HALF_OPEN  /* Not a total: the handshakes that have a place now. */
+    TNL_TALLY_JUNK,               /* Datagrams that are not ours. */
+    TNL_TALLY_UNKNOWN_CONNECTION, /* Datagrams for a connection that we do not have. */
+    TNL_TALLY_NO_COOKIE,          /* Hellos that needed a cookie, and had none. */
+    TNL_TALLY_BUSY,               /* Callers who found no room. */
+    TNL_TALLY_ID_IN_USE,          /* Hellos with the connection id of an open session. */
+    TNL_TALLY_UNPAID_REPLY,       /* Packets held back from an address that had sent fewer bytes. */
+    TNL_TALLY_EVICTED,            /* Handshakes that gave way to another. */
+    TNL_TALLY_EXPIRED,            /* Callers who opened no session in time. */
+    TNL_TALLY_OVERTAKEN,          /* Handshakes that finished after a later one of the same peer. */
+    TNL_TALLY_HALF_OPEN           /* Not a total: the handshakes that have a place now. */
 };
 
 /* One of the above. Totals wrap at 2^32. */

@@ -118,7 +118,8 @@ tnl_status tnl_guard_unlock(tnl_guard *guard);
 /* Admits pairing for this long, or until a caller is accepted. Takes TNL_FOREVER, or 0 to close. */
 void tnl_guard_open_pairing(tnl_guard *guard, uint32_t duration_ms);
 
-/* Answers TNL_WANT_STORAGE or TNL_NEXT_STORAGE, when the storage has finished or failed. */
+/* Answers TNL_WANT_STORAGE or TNL_NEXT_STORAGE, when the storage has finished or failed. To resume
+ * a session is another matter: see tnl_channel_wake. */
 tnl_status tnl_channel_resume(tnl_channel *channel);
 tnl_status tnl_handshake_resume(tnl_handshake *handshake);
 

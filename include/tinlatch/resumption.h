@@ -17,12 +17,12 @@ extern "C" {
 
 /* The two kinds for tnl_config.features. Firmware links only the one that it names:
  *
- *     static const tnl_feature resumption = {.kind = &tnl_feature_resume};
+ *     static const tnl_feature resumption = {.kind = &tnl_feature_resumption_initiator};
  *
  * An initiator needs one pinned peer and a key of its own. A responder may have any suite, and
  * issues nothing to a peer that has no key, or that is neither in peers nor offered by a lookup. */
-extern const tnl_feature_kind tnl_feature_resume;
-extern const tnl_feature_kind tnl_feature_resumptions;
+extern const tnl_feature_kind tnl_feature_resumption_initiator;
+extern const tnl_feature_kind tnl_feature_resumption_responder;
 
 /* For tnl_feature.settings, which may be NULL. Zero is the default of each. */
 typedef struct {

@@ -7,7 +7,7 @@
 
 void EXPORT(use_resumption)(void)
 {
-    static tnl_feature feature = {.kind = &tnl_feature_resume};
+    static tnl_feature feature = {.kind = &tnl_feature_resumption_initiator};
     add_feature(&feature);
 }
 

@@ -10,12 +10,12 @@ import {
 } from "./errors.js";
 import * as C from "./generated/constants.js";
 import { type KeyType, PublicKey } from "./keys.js";
-import { type Resumption, type Wake, wakeOutcome } from "./resumption.js";
+import { type Resumption, type WakeOutcome, wakeOutcome } from "./resumption.js";
 import { type Abortable, abortable, atMost, Changes } from "./signals.js";
 import { check } from "./status.js";
 
 /** What has become of a confirmed message. One in doubt may or may not have been delivered. */
-export type Outcome = "pending" | "confirmed" | "in-doubt";
+export type Outcome = "pending" | "confirmed" | "in_doubt";
 
 /** @internal */
 interface Opening {
@@ -43,7 +43,7 @@ export class Connection implements AsyncIterable<Uint8Array> {
   readonly maxMessage: number;
   /** Whether it has opened with a wake, and not with a full handshake. */
   readonly resumed: boolean;
-  readonly wakeOutcome: Wake;
+  readonly wakeOutcome: WakeOutcome;
 
   readonly #driver: Driver;
   readonly #timeout: number;
@@ -100,9 +100,9 @@ export class Connection implements AsyncIterable<Uint8Array> {
     if (!Number.isInteger(ticket) || ticket < 1 || ticket > this.#lastTicket) {
       throw new ArgumentError(`this connection gave no ticket ${ticket}`);
     }
-    if (ticket === this.#lostTicket) return "in-doubt";
+    if (ticket === this.#lostTicket) return "in_doubt";
     if (ticket <= this.#lastConfirmed) return "confirmed";
-    return this.#hasEnded ? "in-doubt" : "pending";
+    return this.#hasEnded ? "in_doubt" : "pending";
   }
 
   /** Waits until all that was sent is confirmed. Throws if anything is in doubt. */

@@ -5,7 +5,7 @@ export * from "./errors.js";
 export { type KeyType, PresharedKey, PublicKey, SecretKey } from "./keys.js";
 export { type Claims, type Hours, Pass, SignedPass } from "./passes.js";
 export { parseSetupCode } from "./passwords.js";
-export type { ResumptionStore, Wake } from "./resumption.js";
+export type { ResumptionStore, WakeOutcome } from "./resumption.js";
 export type { Abortable } from "./signals.js";
 export {
   type BluetoothDeviceLike,

@@ -14,9 +14,10 @@ export interface ResumptionStore {
 }
 
 /** What became of a wake. Those after `resumed` have led to a full handshake. */
-export type Wake = "none" | "resumed" | "damaged" | "foreign" | "unstored" | "refused" | "silence";
+export type WakeOutcome =
+  "none" | "resumed" | "damaged" | "foreign" | "unstored" | "refused" | "silence";
 
-const WAKES: Record<number, Wake> = {
+const WAKES: Record<number, WakeOutcome> = {
   [C.TNL_WAKE_RESUMED]: "resumed",
   [C.TNL_WAKE_DAMAGED]: "damaged",
   [C.TNL_WAKE_FOREIGN]: "foreign",
@@ -26,7 +27,7 @@ const WAKES: Record<number, Wake> = {
 };
 
 /** Of an open session. */
-export function wakeOutcome(core: Core): Wake {
+export function wakeOutcome(core: Core): WakeOutcome {
   return WAKES[core.call.wake_outcome()] ?? "none";
 }
 

@@ -103,7 +103,7 @@ test("a link that ends leaves what was not confirmed in doubt", async () => {
   await assert.rejects(connection.drain(), tinlatch.TruncatedError);
   assert.deepEqual(
     [1, ticket].map((one) => connection.outcome(one)),
-    ["confirmed", "in-doubt"],
+    ["confirmed", "in_doubt"],
   );
   await assert.rejects(connection.close(), tinlatch.TruncatedError);
 });

@@ -102,7 +102,7 @@ test("a first message travels in the wake, and is in doubt if that is refused", 
   await assert.rejects(refused.drain(), /first message is in doubt/);
   await assert.rejects(refused.close(), tinlatch.SessionLostError);
   await refused.waitClosed();
-  assert.deepEqual([refused.outcome(1), refused.outcome(2)], ["in-doubt", "confirmed"]);
+  assert.deepEqual([refused.outcome(1), refused.outcome(2)], ["in_doubt", "confirmed"]);
 });
 
 test("mistakes with resume are named", async () => {

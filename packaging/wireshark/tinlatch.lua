@@ -9,7 +9,7 @@ local ID_END, TAG_SIZE, COOKIE_SIZE, FLAG, ESCAPE = 5, 16, 8, 0x7e, 0x7d
 local kinds = {
     [0] = "Unconfirmed message", "Confirmed message", "End", "Acknowledgement", "Ping", "Refresh",
     "Rekey", "Request for a refresh", "Confirmed message", "Acknowledgement", "Acknowledgement, more waits",
-    [11] = "Ticket or a request for one",
+    [11] = "A resumption, or a request for one",
     [12] = "Pass has ended",
     [13] = "Change of static key",
 }
@@ -30,9 +30,9 @@ local types = {
     [0x1d] = { "Query", "message" },
     [0x1e] = { "Report", "message" },
     [0x1f] = { "Request", "message" },
-    [0x20] = { "Wake", "ticket_id", "wake_counter", "fresh", "body", "tag" },
+    [0x20] = { "Wake", "resumption_id", "wake_counter", "fresh", "body", "tag" },
     [0x21] = { "Reply to a wake", "fresh", "body", "tag" },
-    [0x22] = { "Wake with a cookie", "cookie", "ticket_id", "wake_counter", "fresh", "body", "tag" },
+    [0x22] = { "Wake with a cookie", "cookie", "resumption_id", "wake_counter", "fresh", "body", "tag" },
 }
 for i = 1, 7 do
     types[0x10 + i] = { "Handshake message " .. i + 1, "message" }
@@ -52,8 +52,8 @@ local fields = {
     suite = ProtoField.uint32("tinlatch.suite", "Suite's CRC", base.HEX, suites),
     key_id = ProtoField.bytes("tinlatch.key_id", "Responder's key id"),
     caller_id = ProtoField.bytes("tinlatch.caller_id", "Caller's key id, if this is Julia (unproven)"),
-    ticket_id = ProtoField.bytes("tinlatch.ticket_id", "Ticket's id"),
-    wake_counter = ProtoField.uint16("tinlatch.wake_counter", "Ticket's counter"),
+    resumption_id = ProtoField.bytes("tinlatch.resumption_id", "Resumption's id"),
+    wake_counter = ProtoField.uint16("tinlatch.wake_counter", "Resumption's counter"),
     fresh = ProtoField.bytes("tinlatch.fresh", "Fresh bytes"),
     phase = ProtoField.uint8("tinlatch.phase", "Key phase", base.DEC, nil, 0x10),
     kind = ProtoField.uint8("tinlatch.kind", "Kind", base.DEC, kinds, 0x0f),
@@ -70,7 +70,7 @@ tinlatch.fields = fields
 -- The parts without a size here take what the others leave.
 local sizes = {
     cookie = COOKIE_SIZE, reason = 1, suite = 4, key_id = 4, counter = 3, tag = TAG_SIZE,
-    ticket_id = 12, wake_counter = 2, fresh = 8,
+    resumption_id = 12, wake_counter = 2, fresh = 8,
 }
 
 local malformed = ProtoExpert.new("tinlatch.malformed", "No tinlatch packet",

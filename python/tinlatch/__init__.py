@@ -66,7 +66,7 @@ from ._sansio.guests import Guests
 from ._sansio.keyring import Keyring, KeyringState
 from ._sansio.noise import NoiseHandshake, NoiseTransport
 from ._sansio.options import MAX_MESSAGE, MAX_WINDOW, MIN_MTU, PASSWORD_SUITES, SUITES, Options
-from ._sansio.resumption import ResumptionKind, ResumptionRequest, Resumptions, Wake
+from ._sansio.resumption import ResumptionKind, ResumptionRequest, Resumptions, WakeOutcome
 
 __all__ = [
     "KEY_TYPES",
@@ -153,7 +153,7 @@ __all__ = [
     "UnusableKeyError",
     "UsageError",
     "Voucher",
-    "Wake",
+    "WakeOutcome",
     "Want",
     "accept_pairing",
     "add_peer",

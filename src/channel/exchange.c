@@ -214,7 +214,7 @@ static tnl_status write_last_message(tnl_channel *channel)
     uint8_t *payload = end;
     if (!channel->initiator) {
         /* An offer must not make the reply longer than the message that draws it. */
-        if (!channel->config->first_release &&
+        if (!channel->config->private_first_release &&
             channel->handshake->overhead + TNL_LIMITS_SIZE < exchange->request_size) {
             *--payload = TNL_FEATURE_RECOVERY;
             tnl_features_run(channel, TNL_HOOK_OFFER, payload);

@@ -103,7 +103,8 @@ static bool offers_recovery(const tnl_channel *channel)
     enum { OFFERING_RECORDS = 8 };
     uint32_t counter = channel->keys->records.counter;
     return !channel->session.agreed && channel->session.offered == 0 && !channel->initiator &&
-           !channel->config->first_release && counter < OFFERING_RECORDS && counter % 2 == 0;
+           !channel->config->private_first_release && counter < OFFERING_RECORDS &&
+           counter % 2 == 0;
 }
 
 static void load_signal(tnl_channel *channel)

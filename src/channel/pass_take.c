@@ -377,7 +377,7 @@ static bool can_ask(const tnl_channel *channel)
     const tnl_config *config = channel->handshake->config;
     const tnl_exchange *exchange = &channel->exchange;
     return config->suite->key_size == TNL_PASS_KEY_SIZE && !config->suite->single_attempt &&
-           !config->first_release && !exchange->wake &&
+           !config->private_first_release && !exchange->wake &&
            exchange->index + 2U == config->suite->messages &&
            exchange->capacity >= TNL_SEALED_PIECE_SIZE;
 }

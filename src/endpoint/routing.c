@@ -203,7 +203,7 @@ TNL_ONE_COPY static tnl_caller *greet(tnl_endpoint *endpoint, const origin *from
         if (!dismiss_hint(endpoint, from, head)) {
             refuse_datagram(endpoint, from, head, TNL_NOTICE_UNKNOWN);
         }
-        tally(endpoint, TNL_TALLY_UNKNOWN);
+        tally(endpoint, TNL_TALLY_UNKNOWN_CONNECTION);
         return NULL;
     }
     /* A wake costs no curve arithmetic, so only a want of seats makes it fetch a cookie. */
@@ -264,7 +264,7 @@ static tnl_status deliver_datagram(tnl_caller *caller, const origin *from, const
         channel->counts[TNL_COUNT_FORGED] = forged;
         channel->counts[TNL_COUNT_REPLAYED] = replayed;
         channel->session.tampered = tampered;
-        tally(endpoint, TNL_TALLY_UNKNOWN);
+        tally(endpoint, TNL_TALLY_UNKNOWN_CONNECTION);
     }
     return status;
 }
@@ -390,7 +390,7 @@ static void hold_back(tnl_caller *caller)
     bool unproved = caller->live && !caller->address_proved && !tnl_sends_reply(channel);
     size_t size = channel->sender.size;
     channel->sender.size = 0;
-    tally(caller->endpoint, TNL_TALLY_UNPAID);
+    tally(caller->endpoint, TNL_TALLY_UNPAID_REPLY);
     if (unproved && tnl_is_anonymous(channel)) {
         tnl_caller_dismiss(caller, TNL_CAUSE_MOVED, false);
     } else if (!caller->address_proved && channel->session.open && !tnl_is_anonymous(channel) &&

@@ -43,13 +43,13 @@ TNL_STATIC_ASSERT(sleeper_fits, sizeof(sleeper) + sizeof(void *) <= TNL_RESUMPTI
 
 static sleeper *sleeper_of(const tnl_channel *channel)
 {
-    return tnl_feature_workspace(channel, &tnl_feature_resume);
+    return tnl_feature_workspace(channel, &tnl_feature_resumption_initiator);
 }
 
 /* NULL if the channel lacks the feature. */
 static const tnl_feature *feature_of(const tnl_channel *channel)
 {
-    return tnl_feature_find(channel->config, &tnl_feature_resume);
+    return tnl_feature_find(channel->config, &tnl_feature_resumption_initiator);
 }
 
 /* The steps. */
@@ -319,7 +319,7 @@ static bool accepts(const tnl_config *config, const void *settings)
     return tnl_is_initiator(config) && config->peer_count == 1 && tnl_resumption_suits(config);
 }
 
-const tnl_feature_kind tnl_feature_resume = {
+const tnl_feature_kind tnl_feature_resumption_initiator = {
     .sizes = {.workspace = TNL_RESUMPTION_INITIATOR_SIZE},
     .accepts = accepts,
     .hooks = {[TNL_HOOK_SERVE] = serve,

@@ -16,7 +16,7 @@ enum { LONGEST_GUESS_MS = 1000 };
 const tnl_resumption_settings *tnl_responder_settings(const tnl_config *config)
 {
     static const tnl_resumption_settings defaults = {.wakes = TNL_DEFAULT_WAKES};
-    const void *settings = tnl_feature_find(config, &tnl_feature_resumptions)->settings;
+    const void *settings = tnl_feature_find(config, &tnl_feature_resumption_responder)->settings;
     return settings != NULL ? settings : &defaults;
 }
 
@@ -214,10 +214,10 @@ static bool watch_session(tnl_channel *channel, void *sleep_ms)
 static bool suits_responder(const tnl_config *config, const void *settings)
 {
     (void)settings;
-    return !tnl_is_initiator(config) && !config->first_release;
+    return !tnl_is_initiator(config) && !config->private_first_release;
 }
 
-const tnl_feature_kind tnl_feature_resumptions = {
+const tnl_feature_kind tnl_feature_resumption_responder = {
     .sizes = {.session = TNL_PRIVATE_RESUMED, .workspace = TNL_PRIVATE_BINDER},
     .accepts = suits_responder,
     .hooks = {[TNL_HOOK_OFFER] = offer,

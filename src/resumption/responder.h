@@ -28,12 +28,12 @@ typedef struct {
 
 static inline tnl_responding *tnl_responding_of(const tnl_channel *channel)
 {
-    return tnl_feature_session(channel, &tnl_feature_resumptions);
+    return tnl_feature_session(channel, &tnl_feature_resumption_responder);
 }
 
 static inline tnl_binder *tnl_binder_of(const tnl_channel *channel)
 {
-    return tnl_feature_workspace(channel, &tnl_feature_resumptions);
+    return tnl_feature_workspace(channel, &tnl_feature_resumption_responder);
 }
 
 /* Never NULL. */

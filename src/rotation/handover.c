@@ -46,7 +46,7 @@ static bool is_offered(const tnl_channel *channel)
 {
     const tnl_handover *handover = handover_of(channel);
     return (handover->next_key != NULL || handover->replace_keys) && !channel->session.resumed &&
-           !channel->config->first_release;
+           !channel->config->private_first_release;
 }
 
 static bool offer_handover(tnl_channel *channel, void *features)

@@ -58,8 +58,8 @@ def test_a_pass_earns_no_resumption_even_for_a_pinned_key(by_pass, order):
         return ffi.new("tnl_feature *", (*first, kept[-1]))
 
     kept = []
-    showing = chain((lib.feature_pass, SHOWN), (lib.feature_resume, ffi.NULL))
-    taking = chain((lib.feature_guests, GUESTS), (lib.feature_resumptions, ffi.NULL))
+    showing = chain((lib.feature_pass, SHOWN), (lib.feature_resumption_initiator, ffi.NULL))
+    taking = chain((lib.feature_guests, GUESTS), (lib.feature_resumption_responder, ffi.NULL))
     guest, lock = asking(showing, features=taking)
     if by_pass:
         lock.ask_for_pass()
@@ -95,7 +95,7 @@ def test_without_the_feature_nobody_can_be_asked():
 
 
 def test_a_candidate_that_cannot_be_asked_is_refused():
-    guest, lock = asking(first_release=True)
+    guest, lock = asking(private_first_release=True)
     assert lock.ask_for_pass() == lib.TNL_OK
     settle(guest, lock)
     assert (lock.status().error, lock.status().session) == (lib.TNL_ERR_REFUSED, 0)

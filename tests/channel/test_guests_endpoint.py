@@ -43,7 +43,7 @@ class Lobby(Visit):
             if event is Event.WORK:
                 self.endpoint.work()
             elif event is Event.OUTPUT:
-                address = self.endpoint.destination[1]
+                address = self.endpoint.destination[0]
                 packet = self.endpoint.output(self.mtu)
                 if packet and packet[0] in self.drops:
                     self.drops.remove(packet[0])
@@ -55,7 +55,7 @@ def test_a_parked_guest_gets_its_lost_verdict_and_ends_with_its_pass():
     lobby = Lobby()
     lobby.drops = [VERDICT]
     assert (lobby.run(lobby.client).state, lobby.drops) == (State.OPEN, [])
-    assert lobby.endpoint.half_open == lobby.client.counters.failed == 0
+    assert lobby.endpoint.half_open_count == lobby.client.counters.failed == 0
     lobby.guests.revoked = [7]
     lobby.callers.clear()
     assert reason_of(lobby.run(lobby.client, seconds=2)) == "revoked"

@@ -576,6 +576,6 @@ def test_a_configuration_that_cannot_resume(host):
     Waking(host, "initiator", unpinned, status=ERR_ARGUMENT, early_data=0)
     Waking(host, "initiator", SETTINGS, boot=Boot(feature=2), status=ERR_ARGUMENT)
     Waking(host, "responder", SETTINGS, boot=Boot(feature=2), status=ERR_ARGUMENT)
-    Waking(host, "responder", SETTINGS, boot=Boot(first_release=1), status=ERR_ARGUMENT)
+    Waking(host, "responder", SETTINGS, boot=Boot(private_first_release=1), status=ERR_ARGUMENT)
     talk = Waking(host, "initiator", SETTINGS, boot=Boot(feature=0), status=ERR_STATE)
     assert (talk.outcome, talk.call("stored", 1)) == (Outcome.NONE, ERR_STATE)

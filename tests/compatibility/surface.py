@@ -27,6 +27,11 @@ _MEMORY = re.compile(
     r"|_(SUITE|DESCRIPTOR|MEMORY|JOB|CHANNEL|KEYRING|SESSION|INITIATOR|RESPONDER)_SIZE$"
 )
 _PRIVATE_STRUCTS = ("tnl_guard",)
+_PRIVATE_FIELDS = (
+    ("tnl_config", "private_first_release"),
+    ("tnl_element", "ask"),
+    ("tnl_fleet", "check"),
+)
 # The package makes these; a program does not call their constructors.
 _HANDED_OUT = (
     "Caller",
@@ -67,6 +72,10 @@ def c_facts(folder=ROOT / "include" / "tinlatch"):
     headers = sorted(folder.glob("*.h"))
     interface = generate_binding.read(headers)
     yield from (f"<tinlatch/{header.name}>" for header in headers)
+    for adapter in sorted(folder.glob("adapters/*.h")):  # these need another library's headers
+        yield f"<tinlatch/adapters/{adapter.name}>"
+        text = adapter.read_text(encoding="utf-8")
+        yield from re.findall(r"static inline (\w+ tnl_(?!private_)\w+\(.*?\))", text)
     yield from interface.macros
     yield from map(c_constant, interface.constants)
     for node in interface.declarations:
@@ -75,7 +84,8 @@ def c_facts(folder=ROOT / "include" / "tinlatch"):
             yield from (c_constant(item.name) for item in body.values)
         elif isinstance(body, c_ast.Struct) and body.decls:
             if (name := node.name or body.name) not in _PRIVATE_STRUCTS:
-                yield from (f"{name}: {_c_text(field)}" for field in body.decls)
+                fields = (each for each in body.decls if (name, each.name) not in _PRIVATE_FIELDS)
+                yield from (f"{name}: {_c_text(field)}" for field in fields)
         elif "tnl_private_" not in (text := _c_text(node)):
             yield text
 
@@ -101,7 +111,8 @@ def _signature(name, function):
         default = parameter.default
         plain = isinstance(default, int | float | str | bytes | None) or default == ()
         suffix = "" if default is parameter.empty else f"={default!r}" if plain else "=..."
-        parameters.append(parameter.name + suffix)
+        repeats = "..." * (parameter.kind is parameter.VAR_POSITIONAL)
+        parameters.append(parameter.name + repeats + suffix)
     return f"{'async ' * inspect.iscoroutinefunction(function)}{name}({', '.join(parameters)})"
 
 

@@ -68,7 +68,7 @@ class End:
 
     def __init__(self, case, side):
         config = _config(case, side)
-        config._core.set(first_release=True)  # what a responder offers enters the keys
+        config._core.set(private_first_release=True)  # what a responder offers enters the keys
         self.channel, self._mtu = Channel(config), CASES[case][1]
         self.received, self._ended = [], False
         self._script = self._client() if side == "client" else self._device()

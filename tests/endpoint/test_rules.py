@@ -86,7 +86,7 @@ class Site:
             if event is Event.WORK:
                 self.endpoint.work()
             elif event is Event.OUTPUT:
-                self._transmit(self.endpoint.destination[1], self.endpoint.output(self.mtu))
+                self._transmit(self.endpoint.destination[0], self.endpoint.output(self.mtu))
             elif event is Event.AUTHORIZE:
                 caller.authorize(caller.candidate, True)
             elif event is Event.OPENED:
@@ -214,7 +214,7 @@ def test_a_burst_of_bare_hellos_keeps_no_peer_out():
         site.give(bytes([HELLO]) + number.to_bytes(4, "little") + bytes(32), at(1))
     phone = site.phone(0)
     site.run()
-    assert (phone.poll.state, site.endpoint.half_open) == (State.OPEN, 64)
+    assert (phone.poll.state, site.endpoint.half_open_count) == (State.OPEN, 64)
 
 
 @pytest.mark.parametrize("ports", [1, 60_000])
@@ -277,7 +277,7 @@ def test_an_anonymous_caller_cannot_aim_a_session_at_another_host(forged):
     speak_first(*site.open)
     site.run(40)
     assert sum(map(len, site.sent[at(66)])) <= len(packet)
-    assert (site.endpoint.tallies.unpaid, site.endings) == (1, [tinlatch.SessionLostError])
+    assert (site.endpoint.tallies.unpaid_reply, site.endings) == (1, [tinlatch.SessionLostError])
 
 
 def test_a_pinned_peer_that_moves_during_its_handshake_proves_its_address():
@@ -299,7 +299,7 @@ def test_a_hello_replayed_from_elsewhere_does_not_limit_a_caller_with_a_cookie()
         phone.take(*site.give(hello, phone.address))
     site.give(hello, at(66))
     site.give(*phone.packets(), phone.address)
-    assert (site.endpoint.tallies.unpaid, len(site.sent[phone.address]) > 3) == (0, True)
+    assert (site.endpoint.tallies.unpaid_reply, len(site.sent[phone.address]) > 3) == (0, True)
 
 
 def test_a_device_whose_forgotten_id_is_drawn_again_is_told():
@@ -418,7 +418,7 @@ def test_parked_sessions_refresh_through_one_workspace():
         phone.channel.refresh()
     site.run(10)
     assert [caller.counters.renewed for caller in site.open] == [1] * 3
-    assert (site.endpoint.half_open, site.endpoint.poll(site.now)[0]) == (0, Event.NONE)
+    assert (site.endpoint.half_open_count, site.endpoint.poll(site.now)[0]) == (0, Event.NONE)
     assert site.endpoint.sleep is None
 
 

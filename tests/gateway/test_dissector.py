@@ -88,10 +88,10 @@ def test_the_published_wakes(tmp_path):
     case = json.loads((ROOT / "tests/data/resumption.json").read_text(encoding="utf-8"))[2]
     wake, reply = bytes.fromhex(case["wake"]), bytes.fromhex(case["reply"])
     traffic = [(wake, True), (b"\x22" + wake[1:5] + bytes(8) + wake[5:], True), (reply, False)]
-    rows = dissect(tmp_path, traffic, "ticket_id", "wake_counter", "fresh")
+    rows = dissect(tmp_path, traffic, "resumption_id", "wake_counter", "fresh")
     assert names(rows) == ["Wake", "Wake with a cookie", "Reply to a wake"]
     for row in rows[:2]:
-        assert (row["ticket_id"], int(row["wake_counter"])) == (case["id"], case["counter"])
+        assert (row["resumption_id"], int(row["wake_counter"])) == (case["id"], case["counter"])
     assert [row["fresh"] for row in rows] == [wake[19:27].hex()] * 2 + [reply[5:13].hex()]
 
 

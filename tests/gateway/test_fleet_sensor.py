@@ -167,7 +167,7 @@ def test_it_follows_the_gateway_to_its_next_key_with_power_cuts_on_the_way(field
     key.save(folder / "next.key")
     tinlatch.Voucher.issue(ISSUER, key.public_key, "sheds", 1).save(folder / "voucher")
     field.sensor.wake()
-    field.restart_gateway("-i", folder / "next.key", "--next", folder / "voucher")
+    field.restart_gateway("-i", folder / "next.key", "--next-key", folder / "voucher")
     for _ in range(8):  # after which the gateway asks for a full handshake
         field.sensor.wake()
     for turn in range(12):

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import pytest
 import tinlatch
-from tinlatch import Channel, Config, Link, Outcome, State, Wake, Want
+from tinlatch import Channel, Config, Link, Outcome, State, WakeOutcome, Want
 from tinlatch.gateway import Result, start_gateway
 from tinlatch.gateway._new_keys import NewKeys
 from tinlatch.gateway._state import queues, resumption_rows
@@ -116,10 +116,10 @@ async def is_refused(gateway, sleeper, packet):
 async def test_a_wake_is_one_packet_each_way_and_is_delivered_once(site, any_state, logged):
     door = Sleeper(site)
     async with collecting(site, any_state) as (gateway, address):
-        assert await door.report(address, b"0") is Wake.NONE
+        assert await door.report(address, b"0") is WakeOutcome.NONE
         wakes = []
         for number in b"1234":
-            assert await door.report(address, bytes([number])) is Wake.RESUMED
+            assert await door.report(address, bytes([number])) is WakeOutcome.RESUMED
             assert len(door.packets) == 2
             wakes.append(door.packets[0])
         for wake in wakes[:-1]:
@@ -156,7 +156,7 @@ async def test_downlinks_follow_a_wake_and_wait_if_it_was_only_held_back(site, a
         await settle()
         assert not any(each.sent for each in await gateway.downlinks("door"))
 
-        assert await door.report(address) is Wake.RESUMED
+        assert await door.report(address) is WakeOutcome.RESUMED
         assert door.received == [bytes([number]) for number in range(11)]
         assert set(await asyncio.gather(*results)) == {Result.DELIVERED}
 
@@ -171,9 +171,9 @@ async def test_a_full_handshake_voids_the_resumption_and_a_wake_that_was_held_ba
             await site.online(fleet)
         assert await is_refused(gateway, door, late)
         assert (gateway.readings, gauge(gateway, "resumptions")) == ([b"first"], 0)
-        assert await door.report(address) is Wake.REFUSED
+        assert await door.report(address) is WakeOutcome.REFUSED
         assert door.channel.outcome(1) is Outcome.IN_DOUBT
-        assert await door.report(address) is Wake.RESUMED
+        assert await door.report(address) is WakeOutcome.RESUMED
 
 
 @in_event_loop
@@ -182,7 +182,7 @@ async def test_a_revoked_device_gets_nothing_and_its_resumption_stays_void(site,
     async with collecting(site, any_state) as (gateway, address):
         await door.report(address, b"first")
         gateway.set_peers({})
-        assert await door.report(address) in (Wake.REFUSED, Wake.SILENCE)
+        assert await door.report(address) in (WakeOutcome.REFUSED, WakeOutcome.SILENCE)
         assert (door.channel.peer, gateway.readings) == (None, [b"first"])
         gateway.set_peers(site.peers)
         assert await is_refused(gateway, door, door.prepare(b"again"))
@@ -200,8 +200,8 @@ async def test_a_revocation_while_no_gateway_ran_counts_too(site, state):
     site.peers.save(site.peers_file)
     async with collecting(site, state) as (_, address):
         assert [await each.report(address) for each in (door, meter)] == [
-            Wake.REFUSED,
-            Wake.RESUMED,
+            WakeOutcome.REFUSED,
+            WakeOutcome.RESUMED,
         ]
 
 
@@ -276,8 +276,8 @@ async def test_with_a_life_of_zero_none_is_given_or_kept(site, state):
     async with collecting(site, state) as (_, address):
         await door.report(address)
     async with collecting(site, state, resumption_life=0) as (gateway, address):
-        assert await door.report(address) is Wake.REFUSED
-        assert (await meter.report(address), meter.stored) == (Wake.NONE, None)
+        assert await door.report(address) is WakeOutcome.REFUSED
+        assert (await meter.report(address), meter.stored) == (WakeOutcome.NONE, None)
         assert gauge(gateway, "resumptions") == 0
 
 
@@ -294,7 +294,7 @@ async def test_under_a_key_that_has_a_successor_a_device_soon_shakes_hands(site)
         gateway._registry.pass_at_once = lambda uplink: uplink.confirm() or True
         outcomes = [await door.report(gateway.addresses[0]) for _ in range(11)]
         await gateway.close(0)
-    assert outcomes == [Wake.NONE, *[Wake.RESUMED] * 9, Wake.NONE]
+    assert outcomes == [WakeOutcome.NONE, *[WakeOutcome.RESUMED] * 9, WakeOutcome.NONE]
 
 
 @in_event_loop
@@ -312,8 +312,8 @@ async def test_a_kill_costs_no_handshake_and_repeats_no_reading(site, state):
     for packet in (door.packets[0], delayed, delayed):
         door.post(second.address, packet)
     await until(lambda: events(second, "up"))
-    assert await door.report(second.address, b"2") is Wake.RESUMED
-    assert await meter.report(second.address, b"3") is Wake.RESUMED
+    assert await door.report(second.address, b"2") is WakeOutcome.RESUMED
+    assert await meter.report(second.address, b"3") is WakeOutcome.RESUMED
     readings = [line["text"] for each in (first, second) for line in events(each, "up")]
     assert readings == ["meter", "0", "1", "delayed", "2", "3"]
 
@@ -325,7 +325,7 @@ async def test_a_kill_costs_no_handshake_and_repeats_no_reading(site, state):
     shown = run("show", "door", "--control", site.control).stdout.decode()
     assert "2 wakes so far, expires in 6 d" in shown
     assert run("resumptions", "void", "--control", site.control).stdout == b"voided 2 resumptions\n"
-    assert await door.report(second.address) is Wake.REFUSED
+    assert await door.report(second.address) is WakeOutcome.REFUSED
 
 
 @in_event_loop
@@ -337,8 +337,8 @@ async def test_without_state_a_restart_costs_a_handshake_and_repeats_nothing(sit
     async with collecting(site, None, readings) as (gateway, address):
         assert await is_refused(gateway, door, door.packets[0])
         assert [await door.report(address, each) for each in (b"2", b"3")] == [
-            Wake.REFUSED,
-            Wake.RESUMED,
+            WakeOutcome.REFUSED,
+            WakeOutcome.RESUMED,
         ]
     assert readings == [b"0", b"1", b"3"]
 
@@ -355,7 +355,7 @@ async def test_of_two_gateways_one_takes_each_wake(site, postgres):
             return total(one, name) + total(other, name)
 
         await door.report(first, b"start")
-        assert await door.report(second, b"moved") is Wake.RESUMED
+        assert await door.report(second, b"moved") is WakeOutcome.RESUMED
         for number in range(1, 9):
             wake = door.prepare(bytes([number]))
             for address in (first, second)[:: 1 if number % 2 else -1]:
@@ -370,7 +370,7 @@ async def test_of_two_gateways_one_takes_each_wake(site, postgres):
         assert gauge(one, "online") == 1
         assert await other.void_resumptions() == 1
         await until(lambda: not gauge(one, "online"))
-        assert await door.report(first) is Wake.REFUSED
+        assert await door.report(first) is WakeOutcome.REFUSED
 
 
 @in_event_loop
@@ -398,7 +398,7 @@ async def test_nothing_is_delivered_before_the_commit_and_the_loop_goes_on(
             assert gateway.readings == [b"first", b"meanwhile"]
             assert set(door.packets) == {door.packets[0]}
             go_on.set()
-            assert await reporting is Wake.RESUMED
+            assert await reporting is WakeOutcome.RESUMED
             assert gateway.readings[2:] == [b"waits"]
 
             # A full handshake that overtakes the commit keeps its session.
@@ -426,14 +426,16 @@ async def test_while_the_database_is_away_devices_shake_hands_in_full(site, stat
         voided = door.stored
         with monkeypatch.context() as patch:
             patch.setattr(resumption_rows.ResumptionRows, "__init__", fail)
-            assert await door.report(address) in (Wake.REFUSED, Wake.SILENCE)
-            assert await door.report(address, b"arrives") is Wake.NONE
+            assert await door.report(address) in (WakeOutcome.REFUSED, WakeOutcome.SILENCE)
+            assert await door.report(address, b"arrives") is WakeOutcome.NONE
             assert gateway.readings[-1] == b"arrives"
             assert door.channel.peer == site.key.public_key
         await until(lambda: not gateway.summary()["faults"])
-        assert await meter.report(address) is Wake.RESUMED
+        assert await meter.report(address) is WakeOutcome.RESUMED
         door.stored = voided
-        assert await door.report(address) is not Wake.RESUMED  # Its handshakes have voided it.
+        assert (
+            await door.report(address) is not WakeOutcome.RESUMED
+        )  # Its handshakes have voided it.
 
 
 @in_event_loop
@@ -470,4 +472,7 @@ async def test_a_damaged_row_costs_a_handshake(site, damage):
     with closing(sqlite3.connect(state)) as connection, connection:
         connection.execute(f"UPDATE tinlatch_resumptions SET resumption = {damage}")
     async with collecting(site, state) as (_, address):
-        assert [await door.report(address) for _ in "ab"] == [Wake.REFUSED, Wake.RESUMED]
+        assert [await door.report(address) for _ in "ab"] == [
+            WakeOutcome.REFUSED,
+            WakeOutcome.RESUMED,
+        ]

@@ -111,7 +111,7 @@ def serving(arguments):
         return [arguments[at + 1] for at, word in enumerate(arguments) if word == flag]
 
     keys = [SecretKey.load(path) for path in values("-i")]
-    voucher = Voucher.load(*values("--next")) if values("--next") else None
+    voucher = Voucher.load(*values("--next-key")) if values("--next-key") else None
     files = {"peers": values("--peers")[0], "state": values("--state")[0]}
     return confirming(keys, next_key=voucher, **files)
 

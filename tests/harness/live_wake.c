@@ -6,7 +6,7 @@
 /* In the order that tests/support/c_wake.py packs them. */
 typedef struct {
     uint8_t feature, tries, wakes, on_demand, hold, authorize, prologue_size, boot_counter;
-    uint8_t broken_random, first_release;
+    uint8_t broken_random, private_first_release;
 } wake_options;
 
 enum { NO_FEATURE, OWN_FEATURE, PEERS_FEATURE };
@@ -37,8 +37,8 @@ int live_boot(const wake_options *given, const uint8_t *resumption, size_t size)
     settings.tries = given->tries;
     settings.wakes = given->wakes;
     settings.on_demand = given->on_demand;
-    feature.kind =
-        calling == (given->feature == OWN_FEATURE) ? &tnl_feature_resume : &tnl_feature_resumptions;
+    feature.kind = calling == (given->feature == OWN_FEATURE) ? &tnl_feature_resumption_initiator
+                                                              : &tnl_feature_resumption_responder;
     feature.settings = given->tries | given->wakes | given->on_demand ? &settings : NULL;
     config->features = given->feature != NO_FEATURE ? &feature : NULL;
     config->hold_confirmations = given->hold;
@@ -46,7 +46,7 @@ int live_boot(const wake_options *given, const uint8_t *resumption, size_t size)
     config->prologue = prologue;
     config->prologue_size = given->prologue_size;
     config->boot_counter = given->boot_counter;
-    config->first_release = given->first_release;
+    config->private_first_release = given->private_first_release;
     random_is_broken = given->broken_random;
     sound_random = config->random;
     config->random = draw_unless_broken;

@@ -14,7 +14,7 @@ from lab.prove.machines.spin import Search, search
     [
         ("renewal/one_change/one_fault", "renewal/keeps_old_key"),
         ("pairing/one_fault", "pairing/refusal_closes_window"),
-        ("tickets/one_fault", "tickets/ignores_the_store"),
+        ("wakes/one_fault", "wakes/ignores_the_store"),
     ],
 )
 def test_a_model_holds_and_finds_a_planted_fault(quick, fault):

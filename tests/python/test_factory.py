@@ -205,6 +205,12 @@ def test_a_password_stays_exact_and_its_error_points_to_the_flag(tmp_path):
         assert run(*call, "--code", input=b"hello").stdout == b"hello"
 
 
+def test_a_new_code_and_a_given_one_do_not_go_together(tmp_path):
+    result = invoke("provision", "-o", "r", "--format", "record", "--setup-code", "code", "--code")
+    assert "--setup-code makes a new one" in result.output
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
 def test_no_memory_for_argon2id_is_named_and_leaves_nothing(monkeypatch):
     def exhausted(*_):
         raise exceptions.HashingError("Memory allocation error")

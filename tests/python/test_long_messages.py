@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from tinlatch import Channel, Config, Link, Resumptions, State, Wake, Want
+from tinlatch import Channel, Config, Link, Resumptions, State, WakeOutcome, Want
 
 from tests.support.guests import Visit
 from tests.support.wires import Wires
@@ -208,7 +208,7 @@ def test_a_sleeper_pays_for_the_kem_once_and_can_still_refresh(keys, link):
     assert sleeper.report(b"first") > 1184 + 1088
     for reading in (b"second", bytes(64)):
         assert sleeper.report(reading) < 400
-        assert sleeper.client.wake_outcome is Wake.RESUMED
+        assert sleeper.client.wake_outcome is WakeOutcome.RESUMED
     sleeper.client.refresh()
     assert sleeper.carries_messages()
     assert sleeper.renewals() == (1, 1)
@@ -220,7 +220,7 @@ def test_a_refused_wake_leads_to_a_whole_handshake(keys, link):
     sleeper.report(b"first")
     sleeper.store.void()
     sleeper.client = sleeper.new_client()
-    assert sleeper.wait(10).client.wake_outcome is Wake.REFUSED
+    assert sleeper.wait(10).client.wake_outcome is WakeOutcome.REFUSED
     assert sleeper.carries_messages()
 
 

@@ -18,7 +18,7 @@ from tinlatch import (
     Options,
     ResumptionKind,
     Resumptions,
-    Wake,
+    WakeOutcome,
     Want,
     _files,
 )
@@ -88,8 +88,8 @@ class Pair:
 
 def test_a_reading_takes_one_packet_each_way(keys):
     pair = Pair(keys, Resumptions())
-    assert pair.wake(b"first") is Wake.NONE
-    assert pair.wake(b"second") is Wake.RESUMED
+    assert pair.wake(b"first") is WakeOutcome.NONE
+    assert pair.wake(b"second") is WakeOutcome.RESUMED
     assert pair.delivered == [(b"first", False), (b"second", True)]
     assert len(pair.packets) == 2
     assert pair.device.outcome(1) is tinlatch.Outcome.CONFIRMED
@@ -100,33 +100,39 @@ def test_a_resumption_is_renewed_late_in_its_life_and_refused_after_it(keys):
     pair, outcomes = Pair(keys, Resumptions(life=1000)), []
     for pair.now in (0, 700, 800, 810, 1820):
         outcomes.append(pair.wake())
-    assert outcomes == [Wake.NONE, Wake.RESUMED, Wake.RESUMED, Wake.NONE, Wake.REFUSED]
+    assert outcomes == [
+        WakeOutcome.NONE,
+        WakeOutcome.RESUMED,
+        WakeOutcome.RESUMED,
+        WakeOutcome.NONE,
+        WakeOutcome.REFUSED,
+    ]
 
 
 def test_a_store_of_ones_own_answers_later_and_nothing_is_delivered_before(keys):
     pair = Pair(keys, None)
     pair.wake(b"first")
     issued = pair.asking[-1].resumption_request
-    assert (issued.kind, issued.peer) == (ResumptionKind.ISSUE, keys.client.public_key.raw)
+    assert (issued.kind, issued.raw_peer) == (ResumptionKind.ISSUE, keys.client.public_key.raw)
     assert repr(issued.resumption) not in repr(issued)
     assert pair.stored is None
     pair.asking[-1].resumption_written(issued, True)
     pair.run()
 
-    assert pair.wake(b"second") is Wake.PENDING
+    assert pair.wake(b"second") is WakeOutcome.PENDING
     caller = pair.asking[-1]
     find = caller.resumption_request
     assert (find.kind, find.id) == (ResumptionKind.FIND, issued.id)
     with pytest.raises(tinlatch.ArgumentError, match="64 bytes"):
-        caller.resumption_found(find, issued.resumption[1:], issued.peer)
-    assert caller.resumption_found(find, issued.resumption, issued.peer)
-    assert pair.run() is Wake.PENDING
+        caller.resumption_found(find, issued.resumption[1:], issued.raw_peer)
+    assert caller.resumption_found(find, issued.resumption, issued.raw_peer)
+    assert pair.run() is WakeOutcome.PENDING
     advance = caller.resumption_request
     assert (advance.kind, advance.counter) == (ResumptionKind.ADVANCE, 1)
     assert not caller.resumption_found(find, None)
     assert len(pair.delivered) == 1
     assert caller.resumption_written(advance, True)
-    assert pair.run() is Wake.RESUMED
+    assert pair.run() is WakeOutcome.RESUMED
     assert pair.delivered[1:] == [(b"second", True)]
 
     pair.endpoint.wipe()
@@ -182,7 +188,7 @@ async def echoing(keys, address="tcp://127.0.0.1:0", options=QUICK, **settings):
             if early_data is None:
                 await connection.send(b"21.5")
             assert await connection.recv() == (early_data or b"21.5")
-        assert connection.resumed == (connection.wake_outcome is Wake.RESUMED)
+        assert connection.resumed == (connection.wake_outcome is WakeOutcome.RESUMED)
         return connection.wake_outcome
 
     settings.setdefault("resumptions", Resumptions())
@@ -208,7 +214,7 @@ async def test_the_second_call_resumes(tmp_path, address, suite):
     options = Options(suite=suite, retry=0.05, timeout=100, early_data=True)
     async with echoing(make_keys(tmp_path, options.key_type), address, options) as call:
         outcomes = [await call(), await call(), await call(early_data=b"in the wake")]
-    assert outcomes == [Wake.NONE, Wake.RESUMED, Wake.RESUMED]
+    assert outcomes == [WakeOutcome.NONE, WakeOutcome.RESUMED, WakeOutcome.RESUMED]
 
 
 @in_event_loop
@@ -224,20 +230,25 @@ async def test_each_failure_is_told_and_mended_by_a_full_handshake(keys, monkeyp
         spent = file.read_bytes()
         await call()
         file.write_bytes(spent)
-        assert [await call(), await call()] == [Wake.REFUSED, Wake.RESUMED]
+        assert [await call(), await call()] == [WakeOutcome.REFUSED, WakeOutcome.RESUMED]
         assert [type(error) for error in errors] == [tinlatch.ResumptionError]
 
         file.write_bytes(file.read_bytes()[:40] + bytes(24))
-        assert [await call(), await call()] == [Wake.DAMAGED, Wake.RESUMED]
-        assert [await call(keys.stranger), await call()] == [Wake.FOREIGN, Wake.FOREIGN]
+        assert [await call(), await call()] == [WakeOutcome.DAMAGED, WakeOutcome.RESUMED]
+        assert [await call(keys.stranger), await call()] == [
+            WakeOutcome.FOREIGN,
+            WakeOutcome.FOREIGN,
+        ]
         assert (len(store), store.void(keys.stranger.public_key), store.void()) == (2, 1, 1)
-        assert [await call(), await call()] == [Wake.REFUSED, Wake.RESUMED]
+        assert [await call(), await call()] == [WakeOutcome.REFUSED, WakeOutcome.RESUMED]
 
         with monkeypatch.context() as patch:
             patch.setattr(_files, "replace", no_room)
-            assert await call() is Wake.UNSTORED
+            assert await call() is WakeOutcome.UNSTORED
         assert "could not be stored" in caplog.text
-        assert await call() is Wake.REFUSED  # That handshake has voided what the file still held.
+        assert (
+            await call() is WakeOutcome.REFUSED
+        )  # That handshake has voided what the file still held.
 
         keys.peers.remove("client")
         with pytest.raises(tinlatch.AuthenticationError):
@@ -249,8 +260,8 @@ async def test_a_server_without_a_store_costs_only_the_handshake(keys):
     async with echoing(keys) as call:
         await call()
     async with echoing(keys, resumptions=None) as call:
-        assert await call() in (Wake.REFUSED, Wake.SILENCE)
-        assert await call() is Wake.NONE
+        assert await call() in (WakeOutcome.REFUSED, WakeOutcome.SILENCE)
+        assert await call() is WakeOutcome.NONE
 
 
 @in_event_loop
@@ -264,8 +275,8 @@ async def test_a_caller_is_asked_about_its_peer_once_at_each_wake_too(keys):
 
     options = Options(retry=0.2, retry_max=0.2, timeout=100)
     async with echoing(keys, options=options) as call:
-        assert await call(authorize=authorize) is Wake.NONE
-        assert await call(authorize=authorize) is Wake.RESUMED
+        assert await call(authorize=authorize) is WakeOutcome.NONE
+        assert await call(authorize=authorize) is WakeOutcome.RESUMED
         with pytest.raises(tinlatch.RefusedError):
             await call(authorize=authorize)
     assert asked == [keys.server.public_key] * 3
@@ -285,7 +296,7 @@ async def test_a_keyring_resumes_too(keys):
         for _ in range(2):
             async with await tinlatch.open_connection(server.address, keyring, resume=file) as call:
                 outcomes.append(call.wake_outcome)
-    assert outcomes == [Wake.NONE, Wake.RESUMED]
+    assert outcomes == [WakeOutcome.NONE, WakeOutcome.RESUMED]
 
 
 @in_event_loop
@@ -294,9 +305,9 @@ async def test_the_file_is_private_and_what_was_spent_is_zeroed(keys):
     file = keys.folder / "resumption"
     file.symlink_to("elsewhere")
     async with echoing(keys) as call:
-        assert await call() is Wake.NONE
+        assert await call() is WakeOutcome.NONE
         with open(file, "rb") as spent:
-            assert await call() is Wake.RESUMED
+            assert await call() is WakeOutcome.RESUMED
             assert spent.read() == bytes(64)
     assert file.is_symlink()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
@@ -314,7 +325,7 @@ async def test_a_mistyped_name_costs_no_file(keys):
             assert file.read_bytes() == content
         for number, content in enumerate((b"notes", b"\x01" * 64), 1):
             file.write_bytes(content)
-            assert [await call(), await call()] == [Wake.DAMAGED, Wake.RESUMED]
+            assert [await call(), await call()] == [WakeOutcome.DAMAGED, WakeOutcome.RESUMED]
             assert (keys.folder / f"resumption.damaged-{number}").read_bytes() == content
 
 
@@ -331,7 +342,7 @@ async def test_the_wake_leaves_only_once_the_next_resumption_is_on_the_disk(keys
         answer = store.answer
         monkeypatch.setattr(os, "fsync", note_sync)
         monkeypatch.setattr(store, "answer", lambda *a: (steps.append("wake"), answer(*a)))
-        assert await call() is Wake.RESUMED
+        assert await call() is WakeOutcome.RESUMED
     assert steps == ["file", "file", "folder", "wake", "wake"]
 
 

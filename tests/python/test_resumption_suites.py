@@ -12,7 +12,7 @@ from tinlatch import (
     PresharedKey,
     Resumptions,
     SecretKey,
-    Wake,
+    WakeOutcome,
     Want,
 )
 
@@ -66,16 +66,16 @@ class Calls:
 @pytest.mark.parametrize("suite", SUITES)
 def test_it_resumes_with_a_message_of_any_size(suite):
     calls = Calls(suite)
-    assert calls.call() == (Wake.NONE, [b"reading"])
+    assert calls.call() == (WakeOutcome.NONE, [b"reading"])
     for size in (0, 1, 45, 46, 64):
-        assert calls.call(bytes(size)) == (Wake.RESUMED, [bytes(size)])
+        assert calls.call(bytes(size)) == (WakeOutcome.RESUMED, [bytes(size)])
 
 
 @pytest.mark.parametrize("suite", [each for each in SUITES if "_K" not in each.replace("pq", "")])
 def test_a_stranger_gets_none_where_one_other_peer_is_pinned(suite):
     calls = Calls(suite, send_key=suite.startswith("julia"))
     calls.own = SecretKey.generate(calls.options.key_type)
-    assert calls.call(authorize=True) == (Wake.NONE, [b"reading"])
+    assert calls.call(authorize=True) == (WakeOutcome.NONE, [b"reading"])
     assert (calls.stored, len(calls.store)) == (None, 0)
 
 
@@ -83,7 +83,7 @@ def test_each_side_binds_it_to_every_psk():
     first, second, other = (PresharedKey(bytes([number]) * 32) for number in (1, 2, 3))
     calls = Calls("Noise_XXpsk0+psk3_25519_ChaChaPoly_SHA256", psk=(first, second))
     calls.call()
-    assert calls.call() == (Wake.RESUMED, [b"reading"])
+    assert calls.call() == (WakeOutcome.RESUMED, [b"reading"])
     changed = replace(calls.options, psk=(first, other))
-    assert calls.call(hub=changed) == (Wake.REFUSED, [])
-    assert calls.call(device=changed, hub=changed) == (Wake.FOREIGN, [b"reading"])
+    assert calls.call(hub=changed) == (WakeOutcome.REFUSED, [])
+    assert calls.call(device=changed, hub=changed) == (WakeOutcome.FOREIGN, [b"reading"])

@@ -126,7 +126,7 @@ def test_a_voucher_that_was_saved_as_text_is_named_as_such(keys, tmp_path):
     (tmp_path / "voucher").write_text(bytes(voucher).decode("cp437"), "utf-16")
     (tmp_path / "peers.txt").write_text("")
     serving = ("udp://127.0.0.1:0", "-i", "next.key", "-i", "old.key", "--peers", "peers.txt")
-    assert "it is no voucher" in run("gateway", *serving, "--next", "voucher").said
+    assert "it is no voucher" in run("gateway", *serving, "--next-key", "voucher").said
 
 
 def test_a_batchs_header_configures_a_keyring(keys, tmp_path):
@@ -152,7 +152,7 @@ def test_connect_follows_both_changes_and_says_so(keys, tmp_path):
     Voucher.issue(SecretKey.load("issuer.key"), keys["next"], AUDIENCE, 1).save("voucher")
     tinlatch.add_peer("peers.txt", "device", keys["device"])
     serving = ("udp://127.0.0.1:0", "-i", "next.key", "-i", "old.key", "--peers", "peers.txt")
-    serving += ("--next", "voucher", "--replace-keys", "--control", ".")
+    serving += ("--next-key", "voucher", "--replace-keys", "--control", ".")
     with Background(tmp_path, "gateway", *serving) as hub:
         address = hub.says(r'"address": "(\S+)"')[1]
         call = ("connect", address, *CALL[2:], "--keyring", "ring", *TRUST[2:])

@@ -304,8 +304,8 @@ static void show_woken_channels(const char *label)
 /* A ticket is issued. Then a wake is damaged, and a reply, and at last neither. */
 void scenario_wake(void)
 {
-    static const tnl_feature features[] = {{.kind = &tnl_feature_resume},
-                                           {.kind = &tnl_feature_resumptions}};
+    static const tnl_feature features[] = {{.kind = &tnl_feature_resumption_initiator},
+                                           {.kind = &tnl_feature_resumption_responder}};
     static tnl_strobe_xoodoo unused;
     for (size_t side = 0; side < 2; side++) {
         parties[side].config.features = &features[side];

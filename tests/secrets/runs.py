@@ -21,7 +21,7 @@ FAMILIES = ("julia", "noise_blake2s", "disco_nk", "cpace")
 LARGE = (
     *("life julia_mlkem", "refresh julia_mlkem", "life pqnoise", "guest julia", "guest noise_xx"),
     *("endpoint julia", "endpoint disco_nk", "endpoint cpace_pairing", "endpoint_cancel julia"),
-    *("wake julia", "wake noise_xx"),
+    "wake noise_xx",
 )
 
 # Each is a scenario and a case.
@@ -30,7 +30,7 @@ ALL = (
     *(f"failure {case}" for case in FAMILIES),
     *(f"transport {case}" for case in ("noise_sha512", "disco_nk", "disco_keccak")),
     *("refresh julia1_combs", "cancel julia", "cancel noise_xx", "bare_cancel julia"),
-    *("rotation julia", "voucher julia"),
+    *("rotation julia", "voucher julia", "wake julia"),
     *(
         "primitives pace",
         "symmetric pace",

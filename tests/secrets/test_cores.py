@@ -25,7 +25,7 @@ QUICK = {
         "rotation julia",
         "wake julia",
     ),
-    "msp430": ("life julia_combs", "voucher julia"),
+    "msp430": ("life julia_combs", "voucher julia", "wake julia"),
     "rv32": ("life disco_keccak", "transport disco_nk"),
     "cortex-m33": ("cancel julia",),
     "xtensa": ("life julia", "life noise_sha512", "life cpace"),

@@ -28,7 +28,7 @@ class Boot(NamedTuple):
     prologue_size: int = 0
     boot_counter: int = 0
     broken_random: int = 0
-    first_release: int = 0
+    private_first_release: int = 0
 
 
 class Request(NamedTuple):

@@ -38,7 +38,7 @@ class Firmware:
 
 
 def carry_packets(ends):
-    """Wake the two ends in turn until both are silent. Returns an end's error, or 0."""
+    """WakeOutcome the two ends in turn until both are silent. Returns an end's error, or 0."""
     packet, silent = b"", 0
     while silent < 2:
         out = bytearray(MTU)

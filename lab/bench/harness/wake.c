@@ -9,8 +9,8 @@ static uint8_t stored_peer[32];
 /* Returns the memory that it adds. */
 int bench_add_resumption(tnl_config *config)
 {
-    static const tnl_feature features[] = {{.kind = &tnl_feature_resume},
-                                           {.kind = &tnl_feature_resumptions}};
+    static const tnl_feature features[] = {{.kind = &tnl_feature_resumption_initiator},
+                                           {.kind = &tnl_feature_resumption_responder}};
     bool responder = config->role == TNL_RESPONDER;
     config->features = &features[responder];
     return responder ? TNL_RESUMPTION_RESPONDER_SIZE : TNL_RESUMPTION_INITIATOR_SIZE;

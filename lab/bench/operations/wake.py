@@ -14,7 +14,7 @@ from lab.bench.pair import OPEN, UNLIMITED, Option, Pair, Party, Setup
 READING = sample("reading", 8)
 CONFIRMED, RESUMED = 1, 2  # from tinlatch.h and resumption.h
 DEVICE_SYMBOLS = (
-    "tnl_feature_resume",
+    "tnl_feature_resumption_initiator",
     "tnl_channel_wake",
     "tnl_channel_resumption",
     "tnl_channel_resumption_stored",

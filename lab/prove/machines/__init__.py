@@ -1,4 +1,4 @@
-"""Spin searches the runs of renewal, pairing and tickets: see docs/proofs/machines.md.
+"""Spin searches the runs of renewal, pairing and wakes: see docs/proofs/machines.md.
 
 The models are the link, the storage and the applications. The channels in them are the real core,
 which `node.c` loads for each step. `spin` builds and runs a model, and `tables` ties it to the
@@ -15,20 +15,20 @@ from lab.prove.machines import tables
 from lab.prove.machines.spin import search
 from tests.support.planted import REPEATED_NONCE, Fault
 
-# The VARIANT of renewal.pml is its number of changes. These are those of tickets.pml.
+# The VARIANT of renewal.pml is its number of changes. These are those of wakes.pml.
 RESTORING_IS_NO_EXCUSE, STORE_DOES_NOT_COMPARE = 1, 2
 
 # The model, the number of faults in a run, and the variant.
 QUICK_SEARCHES = {
     "renewal/one_change/one_fault": ("renewal", 1, 1),
     "pairing/one_fault": ("pairing", 1, 0),
-    "tickets/one_fault": ("tickets", 1, 0),
+    "wakes/one_fault": ("wakes", 1, 0),
 }
 LONG_SEARCHES = {
     "renewal/two_changes/one_fault": ("renewal", 1, 2),
     "renewal/one_change/two_faults": ("renewal", 2, 1),
     "pairing/two_faults": ("pairing", 2, 0),
-    "tickets/two_faults": ("tickets", 2, 0),
+    "wakes/two_faults": ("wakes", 2, 0),
 }
 
 # Each with the search that must find it, and the rule that it breaks.
@@ -96,20 +96,20 @@ FAULTS = {
         "pairing ends only with both pins",
         Fault("suites/password/password.c", "stood && accept", "stood"),
     ),
-    "tickets/ignores_the_store": (
-        ("tickets", 1, 0),
+    "wakes/ignores_the_store": (
+        ("wakes", 1, 0),
         "no message twice",
         Fault("resumption/store.c", "waking != NULL && written", "waking != NULL"),
     ),
-    "tickets/wake_is_not_fresh": (
-        ("tickets", 1, 0),
+    "wakes/wake_is_not_fresh": (
+        ("wakes", 1, 0),
         "no nonce twice",
         Fault(
             "resumption/wake.c", "PRF, waking->nonce, sizeof waking->nonce", "PRF, waking->nonce, 0"
         ),
     ),
-    "tickets/table_lacks_fallback": (
-        ("tickets", 1, 0),
+    "wakes/table_lacks_fallback": (
+        ("wakes", 1, 0),
         "the device resumes again",
         Fault("resumption/progress.c", "AT(STORING) | AT(WAKING)", "AT(STORING)"),
     ),
@@ -135,7 +135,7 @@ def claims() -> Iterator[Claim]:
     for name, (bounds, rule, fault) in FAULTS.items():
         yield planted(name, partial(search, *bounds, fault), rule)
     # These two are faults of the application's store, and not of the core.
-    careless = partial(search, "tickets", 1, STORE_DOES_NOT_COMPARE)
-    yield planted("tickets/store_does_not_compare", careless, "no message twice")
-    restored = partial(search, "tickets", 2, RESTORING_IS_NO_EXCUSE)
-    yield planted("tickets/store_goes_back", restored, "no message twice")
+    careless = partial(search, "wakes", 1, STORE_DOES_NOT_COMPARE)
+    yield planted("wakes/store_does_not_compare", careless, "no message twice")
+    restored = partial(search, "wakes", 2, RESTORING_IS_NO_EXCUSE)
+    yield planted("wakes/store_goes_back", restored, "no message twice")

@@ -76,8 +76,8 @@ static void configure(tnl_config *config, int kind, int stored)
 {
     static const tnl_guard_config policy = {.store = store_count};
     static const tnl_resumption_settings life = {.wakes = TICKET_LIFE};
-    static const tnl_feature features[] = {{&tnl_feature_resume, NULL, NULL},
-                                           {&tnl_feature_resumptions, &life, NULL}};
+    static const tnl_feature features[] = {{&tnl_feature_resumption_initiator, NULL, NULL},
+                                           {&tnl_feature_resumption_responder, &life, NULL}};
     config->role = kind % 2 == 0 ? TNL_INITIATOR : TNL_RESPONDER;
     config->link = &tnl_link_datagram;
     config->max_message = MAX_MESSAGE;

@@ -17,7 +17,7 @@ from .._errors import (
 )
 from .._identity.keys import PublicKey
 from .._sansio.channel import Counters, Message, Outcome, _Session
-from .._sansio.resumption import Wake
+from .._sansio.resumption import WakeOutcome
 
 _T = TypeVar("_T")
 
@@ -75,7 +75,7 @@ class Connection:
         #: Whether it began with a wake, and not with a full handshake.
         self.resumed = self._channel.resumed
         #: What became of our own wake: if it failed, why.
-        self.wake_outcome = Wake.NONE
+        self.wake_outcome = WakeOutcome.NONE
         #: The largest message that both sides take.
         self.max_message = max_message
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from .. import _files
 from .._errors import FileError
 from .._sansio.channel import Channel
-from .._sansio.resumption import RESUMPTION_SIZE, Wake
+from .._sansio.resumption import RESUMPTION_SIZE, WakeOutcome
 from .driver import logger
 
 _LARGEST_DAMAGED = 16 * RESUMPTION_SIZE
@@ -29,9 +29,9 @@ class ResumptionFile:
         callers use one counter."""
         with _files.editing(self._given):
             channel.wake(self._read())
-            if channel.wake_outcome is Wake.DAMAGED:
+            if channel.wake_outcome is WakeOutcome.DAMAGED:
                 self._set_aside()
-            while channel.wake_outcome is Wake.PENDING and channel.work(1):
+            while channel.wake_outcome is WakeOutcome.PENDING and channel.work(1):
                 if channel.resumption is not None:
                     break
             if (following := channel.resumption) is not None:

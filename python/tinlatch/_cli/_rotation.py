@@ -93,7 +93,7 @@ def next_key(text: str | None) -> PublicKey | Voucher | None:
     if os.path.isfile(text) and _files.read_bytes(text, MAX_KEY_FILE_SIZE).startswith(_SIGN1):
         return Voucher.load(text)
     try:
-        return _common.public_key_option(text, None, "--next")
+        return _common.public_key_option(text, None, "--next-key")
     except InputError as error:
         error.cause += "; and it is no voucher, which is a binary file"
         raise

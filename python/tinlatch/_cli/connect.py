@@ -13,18 +13,18 @@ from .._files import looks_like_key, shown
 from .._identity.keys import PublicKey
 from .._identity.passes import SignedPass
 from .._identity.peers import Peers
-from .._sansio.resumption import Wake
+from .._sansio.resumption import WakeOutcome
 from . import _common, _password, _rotation
 from ._pipe import Pipe
 
-_WAKES = {Wake.RESUMED: "resumed"} | {
+_WAKES = {WakeOutcome.RESUMED: "resumed"} | {
     outcome: f"shook hands in full, since {cause}"
     for outcome, cause in (
-        (Wake.DAMAGED, "the resumption is damaged"),
-        (Wake.FOREIGN, "the resumption belongs to another key, peer or suite"),
-        (Wake.UNSTORED, "the next resumption could not be stored"),
-        (Wake.REFUSED, "the peer refused the resumption as unknown, spent or expired"),
-        (Wake.SILENCE, "the peer did not answer the resumption"),
+        (WakeOutcome.DAMAGED, "the resumption is damaged"),
+        (WakeOutcome.FOREIGN, "the resumption belongs to another key, peer or suite"),
+        (WakeOutcome.UNSTORED, "the next resumption could not be stored"),
+        (WakeOutcome.REFUSED, "the peer refused the resumption as unknown, spent or expired"),
+        (WakeOutcome.SILENCE, "the peer did not answer the resumption"),
     )
 }
 

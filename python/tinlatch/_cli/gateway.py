@@ -49,8 +49,7 @@ def _limit(name: str, metavar: str, meaning: str) -> Callable[..., Any]:
 )
 @_option("--peers", metavar="FILE", required=True, help="Who may call. Changes count at once.")
 @_option(
-    "--next",
-    "next_key",
+    "--next-key",
     metavar="PUBLIC_KEY|FILE",
     help="One of our keys, or its voucher: it is handed to devices that call another.",
 )

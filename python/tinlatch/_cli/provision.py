@@ -116,6 +116,9 @@ def command(
             batch and with_password
         ),
         "a batch holds keys, and --format record holds none": batch and form == "record",
+        "--code is for a code that you have, and --setup-code makes a new one": (
+            setup_code and _password.is_code()
+        ),
         "--first needs --count": count is None and first is not None,
         "--setup-codes needs --count or --from; one device takes --setup-code FILE": (
             setup_codes and not batch

@@ -46,7 +46,7 @@ def _yet_to_move(gateway: dict[str, Any]) -> list[dict[str, Any]]:
     """A device that has not been heard may be asleep, and so counts too."""
     roles = {row["key"]: row["role"] for row in gateway.get("keys", ()) if row["key"]}
     if "next" not in roles.values():
-        raise StateError(f"gateway {gateway['pid']} has no --next key, so none of its keys is old")
+        raise StateError(f"gateway {gateway['pid']} has no --next-key, so no key of it is old")
     return [peer for peer in gateway["peers"] if roles.get(peer["gateway_key"], "old") == "old"]
 
 

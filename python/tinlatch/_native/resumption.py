@@ -57,9 +57,9 @@ class ResumptionCalls:
 
 
 def add_initiator(config: NativeConfig) -> None:
-    config.add_feature(lib.feature_resume, ffi.NULL, None)
+    config.add_feature(lib.feature_resumption_initiator, ffi.NULL, None)
 
 
 def add_responder(config: NativeConfig, on_demand: bool) -> None:
     settings = ffi.new("tnl_resumption_settings *", {"on_demand": on_demand})
-    config.add_feature(lib.feature_resumptions, settings, None)
+    config.add_feature(lib.feature_resumption_responder, settings, None)

@@ -16,7 +16,7 @@ from .._native.memory import ALL_WORK
 from .config import Config, Link
 from .guard import _clock
 from .options import MIN_MTU
-from .resumption import RESUMPTION_SIZE, ResumptionKind, ResumptionRequest, Wake
+from .resumption import RESUMPTION_SIZE, ResumptionKind, ResumptionRequest, WakeOutcome
 
 _RESUMPTION_REQUESTS = {constants.TNL_REQUEST_STORE_RESUMPTION, *ResumptionKind}
 
@@ -171,17 +171,17 @@ class _Session(ABC):
         self,
         request: ResumptionRequest,
         resumption: bytes | None,
-        peer: bytes = b"",
+        raw_peer: bytes = b"",
         *,
         renew: bool = False,
     ) -> bool:
         """Answers FIND with what was written, or None if there is none or it is too old. `renew`
         asks that the peer's next call be a full handshake. False if the request has gone."""
         if resumption is not None and (
-            len(resumption) != RESUMPTION_SIZE or len(peer) < constants.TNL_PEER_ID_SIZE
+            len(resumption) != RESUMPTION_SIZE or len(raw_peer) < constants.TNL_PEER_ID_SIZE
         ):
             raise ArgumentError(f"a resumption has {RESUMPTION_SIZE} bytes, and needs its peer")
-        return self._calls.resumption_found(request._serial, resumption or b"", peer, renew)
+        return self._calls.resumption_found(request._serial, resumption or b"", raw_peer, renew)
 
     def resumption_written(self, request: ResumptionRequest, written: bool) -> bool:
         """Answers ISSUE or ADVANCE, once that is durable or has failed. False if it has gone."""
@@ -257,8 +257,8 @@ class Channel(_Session):
         self._core.wake(resumption)
 
     @property
-    def wake_outcome(self) -> Wake:
-        return Wake(self._core.wake_outcome())
+    def wake_outcome(self) -> WakeOutcome:
+        return WakeOutcome(self._core.wake_outcome())
 
     @property
     def resumption(self) -> bytes | None:

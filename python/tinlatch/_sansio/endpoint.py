@@ -56,11 +56,11 @@ class Tallies(NamedTuple):
     """What an endpoint has turned away. Each wraps at 2^32."""
 
     junk: int
-    unknown: int
+    unknown_connection: int
     no_cookie: int
     busy: int
     id_in_use: int
-    unpaid: int
+    unpaid_reply: int
     evicted: int
     expired: int
     overtaken: int
@@ -152,12 +152,12 @@ class Caller(_Session):
         self,
         request: ResumptionRequest,
         resumption: bytes | None,
-        peer: bytes = b"",
+        raw_peer: bytes = b"",
         *,
         renew: bool = False,
     ) -> bool:
         return not self._is_gone and super().resumption_found(
-            request, resumption, peer, renew=renew
+            request, resumption, raw_peer, renew=renew
         )
 
     def resumption_written(self, request: ResumptionRequest, written: bool) -> bool:
@@ -189,7 +189,7 @@ class Caller(_Session):
         self._endpoint._core.channel(self._handle)
 
     def drop(self, *, tell: bool = True) -> None:
-        """Ends it with no authenticated close. `tell` gives a caller on a datagram link a hint."""
+        """Ends it with no authenticated close. `tell` sends a notice, on a datagram link."""
         self._endpoint._core.drop(self._handle, tell)
 
 
@@ -301,9 +301,10 @@ class Endpoint:
         self._core.work(ALL_WORK if budget is None else budget)
 
     @property
-    def destination(self) -> tuple[int, bytes]:
-        """With the event OUTPUT: the port and the address."""
-        return self._core.place
+    def destination(self) -> tuple[bytes, int]:
+        """With the event OUTPUT: the address and the port, as `input` takes them."""
+        port, address = self._core.place
+        return address, port
 
     def output(self, capacity: int) -> bytes:
         """With the event OUTPUT: a packet of at most `capacity` bytes, or more of a stream.
@@ -323,7 +324,7 @@ class Endpoint:
         self._core.disconnect(port, address)
 
     @property
-    def half_open(self) -> int:
+    def half_open_count(self) -> int:
         """How many handshakes have a place."""
         return self._core.tally(constants.TNL_TALLY_HALF_OPEN)
 

@@ -20,7 +20,7 @@ _OLD_KEY_SECONDS, _OLD_KEY_WAKES = 3600.0, 8
 _CLOCK_SKEW = 300.0  # Seconds by which the clock that dated a resumption may be ahead of ours.
 
 
-class Wake(enum.IntEnum):
+class WakeOutcome(enum.IntEnum):
     """What became of a wake. Those after RESUMED have led to a full handshake."""
 
     NONE = constants.TNL_WAKE_NONE  #: There was nothing to wake with.
@@ -53,7 +53,7 @@ class ResumptionRequest:
     id: bytes
     counter: int
     resumption: bytes = field(repr=False)  #: It is as secret as a key.
-    peer: bytes  #: The `raw` of the peer's key.
+    raw_peer: bytes  #: The `raw` of the peer's key.
     _for_old_key: bool = field(repr=False)
 
 
@@ -67,7 +67,7 @@ class Responder(Protocol):
         self,
         request: ResumptionRequest,
         resumption: bytes | None,
-        peer: bytes = b"",
+        raw_peer: bytes = b"",
         *,
         renew: bool = False,
     ) -> bool: ...
@@ -122,14 +122,14 @@ class Resumptions:
             answer_find(responder, request, held, self._life, now)
             return
         if request.kind is ResumptionKind.ISSUE:
-            self._forget(request.peer)
-            self._ids[request.peer], issued = request.id, now
+            self._forget(request.raw_peer)
+            self._ids[request.raw_peer], issued = request.id, now
         elif held is not None and held.counter < request.counter:
             issued = held.issued
         else:
             responder.resumption_written(request, False)
             return
-        self._held[request.id] = Held(request.peer, request.counter, request.resumption, issued)
+        self._held[request.id] = Held(request.raw_peer, request.counter, request.resumption, issued)
         responder.resumption_written(request, True)
 
     def void(self, peer: PublicKey | None = None) -> int:

@@ -25,8 +25,6 @@ from ._registry import Registry
 _UNLIMITED = 2**31
 _OPENING_SECONDS = 1.0  # Far longer than an admitted session takes to open.
 _PROOF_SECONDS = 60.0  # For a session under an announced key to name the former one.
-# What the gateway calls each of the endpoint's tallies, where that is not its name.
-_DROPS = {"unknown": "unknown_connection", "unpaid": "unpaid_reply"}
 
 
 class _Session:
@@ -163,7 +161,7 @@ class Callers:
         listener = self.listener
         with suppress(Error):  # Once it is wiped, the last figures stand.
             self._tallied = listener.endpoint.tallies._asdict()
-        counts = {_DROPS.get(name, name): count for name, count in self._tallied.items()}
+        counts = dict(self._tallied)
         counts["busy"] = counts.get("busy", 0) + listener.refused_wires
         counts["send_failed"] = listener.failed_sends
         return {name: count for name, count in counts.items() if count}
@@ -171,7 +169,7 @@ class Callers:
     @property
     def half_open(self) -> int:
         with suppress(Error):
-            return self.listener.endpoint.half_open
+            return self.listener.endpoint.half_open_count
         return 0
 
     def authorize(self, caller: Caller) -> None:

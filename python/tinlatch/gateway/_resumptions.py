@@ -43,7 +43,7 @@ class MemoryStore:
 
     def answer(self, responder: Responder) -> None:
         request = responder.resumption_request
-        if request and request.kind is ResumptionKind.ISSUE and not self._name_of(request.peer):
+        if request and request.kind is ResumptionKind.ISSUE and not self._name_of(request.raw_peer):
             responder.resumption_written(request, False)
         else:
             self._resumptions.answer(responder, time.time())

@@ -77,7 +77,7 @@ void gateways_release(void)
 void gateways_reset(void)
 {
     static tnl_resumption_settings settings;
-    static const tnl_feature resumption = {&tnl_feature_resumptions, &settings, NULL};
+    static const tnl_feature resumption = {&tnl_feature_resumption_responder, &settings, NULL};
     settings.wakes = (uint16_t)night.plan.life;
     settings.on_demand = night.plan.on_demand;
     gateways_release();

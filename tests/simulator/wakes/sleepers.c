@@ -32,7 +32,7 @@ void sleepers_release(void)
 
 void sleepers_reset(void)
 {
-    static const tnl_feature resumption = {.kind = &tnl_feature_resume};
+    static const tnl_feature resumption = {.kind = &tnl_feature_resumption_initiator};
     sleepers_release();
     for (unsigned who = 0; who < SLEEPERS; who++) {
         sleeper *self = &sleepers[who];

@@ -31,10 +31,10 @@ class ResumptionRows:
         return self._held("peer", peer)
 
     def issue(self, request: ResumptionRequest, name: str) -> bool:
-        self._delete("peer = ? OR id = ?", request.peer, request.id)
+        self._delete("peer = ? OR id = ?", request.raw_peer, request.id)
         self._run(
             "INSERT INTO tinlatch_resumptions VALUES (?, ?, ?, ?, ?, ?)",
-            *(request.id, request.peer, request.counter, request.resumption, self._now, name),
+            *(request.id, request.raw_peer, request.counter, request.resumption, self._now, name),
         )
         self._add_to_count(1)
         return True

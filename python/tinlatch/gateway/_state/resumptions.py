@@ -85,7 +85,7 @@ class StateStore:
             del self._asked[responder]
         # A peer's void must not come after its request: a wake would slip through, or the
         # resumption of the handshake that caused it would be lost.
-        voids = self._voids.intersection(request.peer for _, request in batch)
+        voids = self._voids.intersection(request.raw_peer for _, request in batch)
         voids.update(islice(self._voids, BATCH))
         self._voids -= voids
         if self._asked or self._voids:
@@ -93,7 +93,7 @@ class StateStore:
         if not (batch or voids):
             return None
         issues = (request for _, request in batch if request.kind is ResumptionKind.ISSUE)
-        names = {request.peer: self._registry.name_of(request.peer) for request in issues}
+        names = {request.raw_peer: self._registry.name_of(request.raw_peer) for request in issues}
         return Job(partial(_transact, voids, batch, names), partial(self._tell_all, batch))
 
     def refuse_waiting(self) -> None:
@@ -126,9 +126,9 @@ class StateStore:
             responder.resumption_written(request, answer is True)
         else:
             # It may have been voided since its write, and must then open no session.
-            taken = answer is True and not (self._just_voided or request.peer in self._voids)
+            taken = answer is True and not (self._just_voided or request.raw_peer in self._voids)
             if responder.resumption_written(request, taken) and taken:
-                self._taken[request.peer] = self._taken.get(request.peer, 0) + 1
+                self._taken[request.raw_peer] = self._taken.get(request.raw_peer, 0) + 1
 
 
 def _transact(
@@ -139,7 +139,7 @@ def _transact(
             return rows.find(request.id)
         if request.kind is ResumptionKind.ADVANCE:
             return rows.advance(request)
-        name = names[request.peer]
+        name = names[request.raw_peer]
         return name is not None and rows.issue(request, name)
 
     rows = ledger.resumptions
