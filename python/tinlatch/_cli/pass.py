@@ -4,12 +4,10 @@ import time
 
 import click
 
-from .. import _files
 from .._identity.keys import ISSUER_TYPE, SecretKey
 from .._identity.passes import MAX_NUMBER, Pass, SignedPass, _typed_audience
-from . import _common, _times
+from . import _common, _signed, _times
 
-_PATH = click.Path(readable=False)
 _NUMBER = click.IntRange(0, MAX_NUMBER)
 
 
@@ -19,8 +17,8 @@ def command() -> None:
 
 
 @command.command()
-@click.option("-o", "--output", type=_PATH, required=True, help="The file to create.")
-@click.option("-i", "--identity", type=_PATH, required=True, help="The issuer's ed25519 key file.")
+@_signed.output_option
+@_signed.identity_option
 @click.option("--holder", metavar="PUBLIC_KEY|FILE", required=True, help="The guest's key.")
 @click.option("--audience", metavar="NAME", required=True, help="The lock or group.")
 @click.option("--from", "first", metavar="TIME", help="ISO 8601, or a duration from now.")
@@ -69,19 +67,12 @@ def issue(
 
 
 @command.command()
-@click.argument("file", type=_PATH)
-@click.option("--issuer", metavar="PUBLIC_KEY|FILE", help="Fail unless this key has signed it.")
+@_signed.file_argument
+@_signed.issuer_option
 def show(file: str, issuer: str | None) -> None:
     """Print what a pass says. Its times are shown, and not compared with the clock."""
     signed = SignedPass.load(file)
-    if issuer is None:
-        claimed = signed.issuer_id.hex()
-        _print(signed.claims, f"NOT CHECKED, without --issuer; it claims id {claimed}")
-        return
-    key = _common.public_key_option(issuer, ISSUER_TYPE, "--issuer")
-    with _files.located(file):
-        signed.verify(key)
-    _print(signed.claims, str(key))
+    _print(signed.claims, _signed.checked_issuer(signed, file, issuer))
 
 
 def _print(claims: Pass, issuer: str) -> None:
@@ -95,4 +86,4 @@ def _print(claims: Pass, issuer: str) -> None:
         "rights": claims.rights,
         "serial": claims.serial,
     }
-    click.echo("\n".join(f"{name + ':':<10}{value}" for name, value in fields.items()))
+    _signed.print_fields(fields)

@@ -1,12 +1,9 @@
 import click
 
-from .. import _files
 from .._identity.keys import ISSUER_TYPE, SecretKey
 from .._identity.passes import MAX_NUMBER
 from .._identity.vouchers import Voucher
-from . import _common
-
-_PATH = click.Path(readable=False)
+from . import _common, _signed
 
 
 @click.group("voucher")
@@ -15,8 +12,8 @@ def command() -> None:
 
 
 @command.command()
-@click.option("-o", "--output", type=_PATH, required=True, help="The file to create.")
-@click.option("-i", "--identity", type=_PATH, required=True, help="The issuer's ed25519 key file.")
+@_signed.output_option
+@_signed.identity_option
 @click.option("--key", metavar="PUBLIC_KEY|FILE", required=True, help="The gateway's next key.")
 @click.option("--audience", metavar="NAME", required=True, help="The fleet, as its devices pin it.")
 @click.option(
@@ -35,21 +32,14 @@ def issue(output: str, identity: str, key: str, audience: str, serial: int) -> N
 
 
 @command.command()
-@click.argument("file", type=_PATH)
-@click.option("--issuer", metavar="PUBLIC_KEY|FILE", help="Fail unless this key has signed it.")
+@_signed.file_argument
+@_signed.issuer_option
 def show(file: str, issuer: str | None) -> None:
     """Print what a voucher says."""
     voucher = Voucher.load(file)
-    if issuer is None:
-        _print(voucher, f"NOT CHECKED, without --issuer; it claims id {voucher.issuer_id.hex()}")
-        return
-    key = _common.public_key_option(issuer, ISSUER_TYPE, "--issuer")
-    with _files.located(file):
-        voucher.verify(key)
-    _print(voucher, str(key))
+    _print(voucher, _signed.checked_issuer(voucher, file, issuer))
 
 
 def _print(voucher: Voucher, issuer: str) -> None:
-    fields = {"issuer": issuer, "key": voucher.key, "audience": voucher.audience}
-    lines = (f"{name + ':':<10}{value}" for name, value in fields.items())
-    click.echo("\n".join([*lines, f"serial:   {voucher.serial}"]))
+    fields = {"key": voucher.key, "audience": voucher.audience, "serial": voucher.serial}
+    _signed.print_fields({"issuer": issuer, **fields})
