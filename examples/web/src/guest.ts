@@ -4,7 +4,15 @@ import { type Pass, type PassRefusal, PublicKey, SignedPass } from "tinlatch";
 
 import { checkCode, showExchange, showLink } from "./exchange.js";
 import { bind, element, input, showScreen } from "./page.js";
-import { damagedLink, type Fields, go, linkTo, plainName } from "./places.js";
+import {
+  checkVersion,
+  damagedLink,
+  type Fields,
+  go,
+  LINK_VERSION,
+  linkTo,
+  plainName,
+} from "./places.js";
 import { Problem, UNKNOWN_PHONE } from "./problems.js";
 import { addDoor, loadDoors, ownKey } from "./store.js";
 import { describe, describeHours, describeMoment } from "./times.js";
@@ -13,7 +21,8 @@ const ASK_AGAIN = "Ask the owner for a new one.";
 
 export async function showRequest(): Promise<void> {
   const { publicKey } = await ownKey();
-  const link = (): string => linkTo({ request: String(publicKey), name: input("own-name").value });
+  const link = (): string =>
+    linkTo({ request: String(publicKey), name: input("own-name").value, v: LINK_VERSION });
   input("own-name").oninput = () => showLink(link());
   showExchange({
     title: "Ask for an invitation",
@@ -37,6 +46,7 @@ function read({ pass = "", lock = "", relay }: Fields): [SignedPass, PublicKey] 
 
 /** Anybody can write such a link. So nothing is stored or called until the person accepts it. */
 export async function showOffer(fields: Fields): Promise<void> {
+  checkVersion(fields);
   const [pass, key] = read(fields);
   const { relay } = fields;
   if (!pass.claims.holder.equals((await ownKey()).publicKey)) {

@@ -5,7 +5,15 @@ import { Pass, PublicKey, SecretKey, SignedPass } from "tinlatch";
 import { checkCode, showExchange } from "./exchange.js";
 import { idOf } from "./orders.js";
 import { bind, element, input, showScreen } from "./page.js";
-import { damagedLink, type Fields, go, linkTo, plainName } from "./places.js";
+import {
+  checkVersion,
+  damagedLink,
+  type Fields,
+  go,
+  LINK_VERSION,
+  linkTo,
+  plainName,
+} from "./places.js";
 import { Problem } from "./problems.js";
 import { changeDoor, loadDoor, loadDoors } from "./store.js";
 import { dayAt, describe, secondsNow, type Times, timesOf } from "./times.js";
@@ -59,6 +67,7 @@ function holderIn({ request = "" }: Fields): PublicKey {
 }
 
 export async function showInviting(fields: Fields): Promise<void> {
+  checkVersion(fields);
   const holder = holderIn(fields);
   const owned = (await loadDoors()).filter((door) => door.issuer);
   if (!owned.length) {
@@ -92,7 +101,13 @@ export async function showAnswer({ answer }: Fields): Promise<void> {
         title: `Invitation for ${guest}`,
         hint: `${describe(claims)}. Let your guest scan this, or send the link. It works on their phone alone.`,
         // The key comes last: its checksum shows whether a link has been cut short.
-        give: linkTo({ pass: base64urlnopad.encode(pass), name, relay, lock: key }),
+        give: linkTo({
+          pass: base64urlnopad.encode(pass),
+          v: LINK_VERSION,
+          name,
+          relay,
+          lock: key,
+        }),
       });
       return;
     }

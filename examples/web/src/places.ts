@@ -2,12 +2,15 @@
  * Each screen has an address, so that the phone's Back works and a link can lead to it. All of that
  * is in the fragment, which no server sees.
  */
-import { Problem } from "./problems.js";
+import { Problem, UPDATE } from "./problems.js";
 
 /** The first names the screen. With none, it is the first screen. */
 export type Fields = Record<string, string | undefined>;
 
 type Screens = Record<string, (fields: Fields) => Promise<void>>;
+
+/** The field `v` of a link that goes to another phone. */
+export const LINK_VERSION = "1";
 
 const MAX_LINK = 2000;
 const MAX_NAME = 60;
@@ -31,6 +34,12 @@ export function damagedLink(): Problem {
   return new Problem("This link is damaged or cut short. Ask for it again.");
 }
 
+export function checkVersion({ v: version = "" }: Fields): void {
+  if (version === LINK_VERSION) return;
+  if (!/^\d+$/.test(version)) throw damagedLink();
+  throw new Problem(`This link is from a later version of the app. ${UPDATE}`);
+}
+
 /** It may stand in a message, between quotes or before a full stop. */
 export function fieldsIn(text: string): Fields {
   const [, fragment = ""] = /#(\w+=[^\s"'<>)\]\u201d]*)/.exec(text.slice(0, MAX_LINK)) ?? [];
@@ -47,6 +56,7 @@ export async function showPlace(): Promise<undefined> {
   const fields = fieldsIn(location.hash);
   const name = Object.keys(fields)[0] ?? "";
   try {
+    if (fields.v !== undefined) checkVersion(fields); // A later version may have other screens.
     if (!Object.hasOwn(screens, name)) throw damagedLink();
     await screens[name]?.(fields);
   } catch (error) {

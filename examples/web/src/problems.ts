@@ -6,6 +6,7 @@ export class Problem extends Error {}
 
 export const UNKNOWN_PHONE =
   "The lock does not know this phone, or is another lock. If the phone was removed or the lock reset, forget the door and add it again.";
+export const UPDATE = "To update this one, go online and reload it twice.";
 const LOST = "The link to the lock was lost. Move closer, and try again.";
 
 const ADVICE: [typeof tinlatch.TinlatchError, string][] = [

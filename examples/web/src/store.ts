@@ -1,7 +1,7 @@
 /** What the phone keeps, in IndexedDB, which can promise that a write is on the disk. */
 import { SecretKey } from "tinlatch";
 
-import { Problem } from "./problems.js";
+import { Problem, UPDATE } from "./problems.js";
 
 export interface Invitation {
   guest: string;
@@ -21,6 +21,7 @@ export interface Door {
   invitations?: Invitation[];
 }
 
+/** Raise it with any change to what is stored, so that an older app leaves that alone. */
 const VERSION = 1;
 const STORE = "state";
 
@@ -30,12 +31,18 @@ function unusable(): Problem {
   );
 }
 
+function tooNew(): Problem {
+  return new Problem(
+    `A later version of the app has stored your keys, and they are safe. ${UPDATE}`,
+  );
+}
+
 /** Changes one value in one transaction, so that two tabs agree. Gives it once it is committed. */
 function update<Value>(name: string, change: (stored: Value | undefined) => Value): Promise<Value> {
   return new Promise((resolve, reject) => {
     const opening = indexedDB.open("latch", VERSION);
     opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-    opening.onerror = () => reject(unusable());
+    opening.onerror = () => reject(opening.error?.name === "VersionError" ? tooNew() : unusable());
     opening.onsuccess = () => {
       const transaction = opening.result.transaction(STORE, "readwrite", { durability: "strict" });
       const reading = transaction.objectStore(STORE).get(name);
