@@ -12,8 +12,9 @@
 
 enum { BACKLOG = 8, LONGEST_WAKE_MS = 120000, LONGEST_SLEEP_SECONDS = 86400 };
 
-/* The store's keys. Reading n is under READINGS + n % BACKLOG. */
-enum { RESUMPTION, KEYRING, PAUSE, IMAGE, CONFIRMED, READINGS };
+/* The store's keys. Reading n is under READINGS + n % BACKLOG. A later layout of the values has its
+ * version under LAYOUT, in one byte; version 1 has nothing there. */
+enum { RESUMPTION, KEYRING, PAUSE, IMAGE, CONFIRMED, READINGS, LAYOUT = 252 };
 
 typedef struct {
     uint32_t number;
@@ -195,7 +196,7 @@ int main(void)
         tnl_provision_read_keyring(&keyring_config, board_record, BOARD_RECORD_SIZE) < 0) {
         return 1;
     }
-    uint32_t newest = log_reading();
+    uint32_t newest = store_get(&board_flash, LAYOUT, 1) == NULL ? log_reading() : 0;
     if (newest != 0) {
         report(newest);
     }

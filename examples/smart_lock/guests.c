@@ -48,7 +48,9 @@ static void load_rules(void)
     static const uint8_t none[sizeof rules];
     const uint8_t *stored = store_get(&board_flash, RULES, sizeof rules);
     copy((uint8_t *)&rules, stored ? stored : none, sizeof rules);
-    if (rules.version != RULES_VERSION) {
+    if (!stored) {
+        rules.version = RULES_VERSION;
+    } else if (rules.version != RULES_VERSION) { /* They admit nobody, and are not replaced. */
         copy((uint8_t *)&rules, none, sizeof rules);
     }
     guests.issuer_count = rules.issuer_count;
@@ -58,8 +60,8 @@ static void load_rules(void)
 /* What then holds is what the flash holds. */
 static const char *save_rules(const char *success)
 {
-    rules.version = RULES_VERSION;
-    bool saved = store_put(&board_flash, RULES, &rules, sizeof rules);
+    bool saved =
+        rules.version == RULES_VERSION && store_put(&board_flash, RULES, &rules, sizeof rules);
     load_rules();
     return saved ? success : "failed";
 }

@@ -21,8 +21,9 @@
 enum { SESSIONS = 3, KEY_SIZE = 32 };
 enum { CHALLENGE_MS = 5000, PAIRING_MS = 120000, LONGEST_SLEEP_MS = 3600000 };
 
-/* The store's keys. Pins are numbered from the owner's, and six ids fit a message. */
-enum { OWNER, PINS = 6, SECRET_KEY = 254, FAILURES = 255 };
+/* The store's keys. Pins are numbered from the owner's, and six ids fit a message. A later
+ * layout of the values has its version under LAYOUT, in one byte; version 1 has nothing there. */
+enum { OWNER, PINS = 6, LAYOUT = 252, SECRET_KEY = 254, FAILURES = 255 };
 enum { GUEST = PINS, NO_PIN };
 
 static uint8_t secret_key[KEY_SIZE], public_key[KEY_SIZE];
@@ -259,6 +260,9 @@ APART static void serve(const tnl_event *event)
 
 static bool start(void)
 {
+    if (store_get(&board_flash, LAYOUT, 1)) {
+        return false;
+    }
     /* A factory reset. The owner goes last, so that a cut leaves nobody else without one. */
     for (unsigned number = board_button_is_down() ? PINS : 0; number-- > 0;) {
         if (store_failures(NULL, 0) != TNL_OK || !guests_forget() ||

@@ -4,6 +4,7 @@
 
 #define BLANK UINT32_MAX
 #define FORMAT 0x01564B54U /* "TKV", version 1 */
+#define VERSION_BITS 0xFF000000U
 
 enum { FORMAT_WORD, GENERATION_WORD, FIRST_RECORD };
 
@@ -37,7 +38,7 @@ static size_t record_words(uint8_t size)
 }
 
 typedef struct {
-    const uint32_t *page; /* or NULL, with an empty range */
+    const uint32_t *page; /* or NULL; the range is then empty, as for a page of another version */
     const uint32_t *first, *end, *limit;
 } journal;
 
@@ -46,17 +47,26 @@ static bool is_newer(const uint32_t *page, const uint32_t *other)
     return (uint16_t)(page[GENERATION_WORD] - other[GENERATION_WORD]) <= INT16_MAX;
 }
 
+/* Only the current page tells: a cut in erasing or zeroing an older one may change its version. */
+static bool is_of_another_version(const journal *log)
+{
+    return log->page != NULL && log->page[FORMAT_WORD] != FORMAT;
+}
+
 static void find_journal(journal *log, const store_flash *flash)
 {
     log->page = log->first = log->end = log->limit = NULL;
     for (size_t i = 0; i < flash->pages; i++) {
         const uint32_t *page = flash->start + i * flash->page_words;
-        if (page[FORMAT_WORD] == FORMAT && is_seal(page[GENERATION_WORD]) &&
+        if (((page[FORMAT_WORD] ^ FORMAT) & ~VERSION_BITS) == 0 && is_seal(page[GENERATION_WORD]) &&
             (log->page == NULL || is_newer(page, log->page))) {
             log->page = page;
             log->first = log->end = page + FIRST_RECORD;
             log->limit = page + flash->page_words;
         }
+    }
+    if (is_of_another_version(log)) {
+        return;
     }
     while (log->end != log->limit && is_seal(*log->end) &&
            record_words(size_of(log->end)) <= (size_t)(log->limit - log->end)) {
@@ -163,6 +173,9 @@ bool store_put(const store_flash *flash, uint8_t key, const void *value, uint8_t
 {
     journal log;
     find_journal(&log, flash);
+    if (is_of_another_version(&log)) {
+        return false;
+    }
     if (size == 0 && find_record(&log, key) == NULL) {
         return true;
     }

@@ -2,7 +2,8 @@
  * changed is the old or the new, and all others are as they were. README.md has the format.
  *
  * The store keeps nothing in RAM, and needs no formatting: flash that holds anything else is an
- * empty store. Calls must not overlap. */
+ * empty store. A store of another version gives no values and takes no changes. Calls must not
+ * overlap. */
 #ifndef STORE_H
 #define STORE_H
 

@@ -1,4 +1,4 @@
-"""The stored samples. Their secrets are public, and spell TEST KEY: never use them elsewhere."""
+"""The stored samples. Their secrets are public, and most spell TEST KEY: never use them."""
 
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,10 @@ STORED = Path(__file__).with_name("stored")
 def secret_of(name, size):
     """The bytes of the secret that belongs to this name."""
     return f"TEST KEY {name}. ".encode().ljust(size, b".")[:size]
+
+
+def named_key(name, key_type="julia"):
+    return tinlatch.SecretKey(secret_of(name, 32), key_type)
 
 
 @cache

@@ -158,6 +158,20 @@ def test_the_pages_wear_evenly_and_the_generation_may_wrap(library):
     assert [library.call("test_erasures", page) for page in range(3)] == [22_000] * 3
 
 
+def test_another_version_is_neither_read_nor_changed_if_its_page_is_current(library):
+    def page(version, generation):
+        return (b"TKV" + version + seal(generation) + seal(0x0402) + b"kept").ljust(PAGE, b"\xff")
+
+    for older in (bytes(PAGE), page(b"\x01", 4)):
+        store = Store(library, image := older + page(b"\x02", 5))
+        assert store.values() == {}
+        assert not any([store.put(0, b"a"), store.put(2, b""), store.put_secret(2, b"a")])
+        assert store.power_off() == image
+    store = Store(library, page(b"\x03", 4) + page(b"\x01", 5))  # as a cut erasure may leave it
+    assert store.put(0, b"a")
+    assert store.values() == {0: b"a", 2: b"kept"}
+
+
 def test_version_1_is_as_documented(library):
     page = (b"TKV\x01" + seal(0) + seal(0x0502) + b"hello").ljust(PAGE, b"\xff")
     store = Store(library, bytes(2 * PAGE))

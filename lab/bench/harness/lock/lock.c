@@ -140,6 +140,18 @@ void bench_write_flash(const uint8_t *in)
     tnl_copy(flash, in, sizeof flash);
 }
 
+void bench_read_flash(uint8_t *out)
+{
+    tnl_copy(out, flash, sizeof flash);
+}
+
+int bench_failures(void)
+{
+    tnl_guard_state state;
+    tnl_guard_poll(&guard, &state, clock_ms);
+    return state.failures;
+}
+
 int bench_bolt(void)
 {
     return bolt;
