@@ -116,7 +116,7 @@ export class Pass implements Claims {
 function read(core: Core, bytes: Uint8Array): void {
   if (bytes.length > C.TNL_PASS_MAX_SIZE || core.call.read_pass(core.put(bytes)) !== C.TNL_OK) {
     throw new PassError(
-      "this is no pass, or it is damaged or outside the profile; " +
+      "this is no pass, or it is damaged, of a later version or outside the profile; " +
         `a pass is binary, and has up to ${C.TNL_PASS_MAX_SIZE} bytes`,
     );
   }

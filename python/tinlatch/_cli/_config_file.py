@@ -15,6 +15,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+_VERSION = 1
 _MAX_SIZE = 1024 * 1024
 _PATHS = ("FILE", "FOLDER", "KEY", "FILE|URL", "PUBLIC_KEY|FILE")
 
@@ -29,6 +30,7 @@ def _load(context: click.Context, own: click.Parameter, path: str | None) -> Non
             settings = tomllib.loads("\n".join(_files.read_lines(path, _MAX_SIZE)))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise FileError(f"this is not TOML: {error}") from None
+        _check_version(settings.pop("version", _VERSION))
         for key, value in settings.items():
             if (parameter := parameters.get(key.replace("_", "-"))) is None:
                 alike = difflib.get_close_matches(key, parameters, 1)
@@ -41,6 +43,13 @@ def _load(context: click.Context, own: click.Parameter, path: str | None) -> Non
             values = [_checked(key, each, parameter, os.path.dirname(path)) for each in values]
             defaults[parameter.name or key] = values if repeats else values[0]
     context.default_map = defaults
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise FileError('"version" must be a whole number, from 1')
+    if version != _VERSION:
+        raise FileError(f"this file has version {version}; upgrade tinlatch to read it")
 
 
 def _checked(key: str, value: Any, parameter: click.Parameter, folder: str) -> object:

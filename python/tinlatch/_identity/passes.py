@@ -79,7 +79,7 @@ def _read(kind: str, data: bytes) -> native.Fields:
         if native.read(data, purpose):
             raise PassError(f"this is a {other}, and a {kind} is needed")
     raise PassError(
-        f"this is no {kind}, or it is damaged or outside the profile; "
+        f"this is no {kind}, or it is damaged, of a later version or outside the profile; "
         f"a {kind} is a binary file of up to {MAX_SIZE} bytes"
     )
 
