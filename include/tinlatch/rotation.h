@@ -102,8 +102,8 @@ void tnl_keyring_wipe(tnl_keyring *keyring);
 /* The responder. */
 
 /* The settings of the feature tnl_feature_handover, which adds TNL_HANDOVER_SESSION_SIZE bytes to
- * each session. With all of them zero it offers nothing, as suits the offer of the next key itself.
- */
+ * each session. With all of them zero it offers nothing. The offer of the next key itself has no
+ * next_key, but the same replace_keys as the others: see tnl_channel_announced_key. */
 typedef struct {
     /* Handed to callers. Serve it beside this configuration's key, as another offer. */
     const uint8_t *next_key;
@@ -120,6 +120,8 @@ extern const tnl_feature_kind tnl_feature_handover;
  *
  * TNL_REQUEST_NEXT_KEY: the peer means to change to it. To accept, admit that key beside the
  * peer's, unless it is another's. This need not be stored: the peer asks again if it is forgotten.
+ * Admit it only under configurations with replace_keys. Under any other, the peer takes its new key
+ * to be stored, and erases the old.
  *
  * TNL_REQUEST_FORMER_KEY: the peer has changed from it. A peer may claim any key as its next, so
  * give a session under such a key no name and no message until it has named the claimant here. To
@@ -127,7 +129,8 @@ extern const tnl_feature_kind tnl_feature_handover;
  * also if that has been done before. */
 const uint8_t *tnl_channel_announced_key(const tnl_channel *channel);
 
-/* Answers either request, at once or later. */
+/* Answers either request, at once or later. Before a late answer, check that the announced key is
+ * still the same: another session may have taken this one's place. */
 tnl_status tnl_channel_accept_key(tnl_channel *channel, bool accept);
 
 #ifdef __cplusplus

@@ -209,6 +209,7 @@ tnl_status tnl_take_wake(tnl_channel *channel)
         return TNL_OK;
     }
     tnl_waking *waking = tnl_waking_begin(channel, answering_steps);
+    wake.message = exchange->message; /* the packet may have lain in the workspace */
     digest_wake(waking->digest, &wake);
     tnl_await_read(&waking->driver);
     return tnl_handshake_read(&waking->driver, exchange->message, exchange->size);

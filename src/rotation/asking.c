@@ -2,6 +2,7 @@
  * key is one write, and leaves a key of each side that works. */
 #include "base/bytes.h"
 #include "channel/output.h"
+#include "channel/pass_pieces.h"
 #include "rotation/keyring.h"
 
 enum { KEY = TNL_ROTATED_KEY };
@@ -52,6 +53,10 @@ static bool open_session(tnl_channel *channel, void *unused)
     keyring->session = (keyring->in_use & TNL_WITH_NEXT_KEY) | (with_spare ? TNL_WITH_SPARE : 0);
     keyring->stalled = keyring->session != tnl_keyring_choose(keyring, 0);
     keyring->answers = (channel->session.offered & TNL_FEATURE_ROTATION) != 0;
+    /* A responder that offers nothing admits only the keys that its owner has listed, and guests.
+     */
+    bool is_guest = channel->exchange.index >= TNL_FIRST_PIECE_INDEX;
+    keyring->accepted = (keyring->session & TNL_WITH_NEXT_KEY) && !is_guest;
     keyring->received = 0;
     keyring->job = NULL;
     keyring->error = TNL_OK;
@@ -105,9 +110,8 @@ static unsigned learn_from_handshake(tnl_channel *channel, tnl_stored_keys *chan
     if (keyring->answers || channel->session.offered == 0) {
         return has_next ? ASK_ABOUT_OWN_KEY : ASK_FOR_PIECE;
     }
-    /* This responder admits only the keys that its owner has listed, and that is its verdict. */
-    if (has_next) {
-        apply_verdict(keyring, changed, (keyring->session & TNL_WITH_NEXT_KEY) != 0);
+    if (has_next) { /* the way in which we got in is the verdict */
+        apply_verdict(keyring, changed, keyring->accepted);
     }
     return DONE;
 }
@@ -236,10 +240,12 @@ static bool take_answer(tnl_channel *channel, void *status)
     return true;
 }
 
+/* A wake would be under the keys that an earlier channel has left in use. */
 static bool needs_full_handshake(tnl_channel *channel, void *unused)
 {
     (void)unused;
-    return tnl_keyring_wants_handshake(tnl_keyring_of(channel));
+    const tnl_keyring *keyring = tnl_keyring_of(channel);
+    return tnl_keyring_wants_handshake(keyring) || keyring->in_use != 0;
 }
 
 static bool heads_the_list(const tnl_config *config, const void *keyring)

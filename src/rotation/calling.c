@@ -126,6 +126,11 @@ bool tnl_keyring_note_failure(tnl_channel *channel, void *error)
         /* The channel gives up at its third failure, so only the last three are left to count. */
         if (keyring->attempt + 1 < ROUNDS * (open == BOTH ? 4 : 2)) {
             exchange->failures = 0;
+            /* A responder with guests asks a key that it does not know for a pass. The channel
+             * takes the refusal of one to be final, but our other key may need none. */
+            if ((open & TNL_WITH_NEXT_KEY) && cause <= TNL_ERR_PASS_MISSING) {
+                *(tnl_status *)error = TNL_ERR_AUTH;
+            }
         }
         return false;
     }

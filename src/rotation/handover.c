@@ -11,6 +11,7 @@ typedef struct {
     uint8_t topic;
     uint8_t offset, count; /* of a piece */
     bool accepted;
+    bool waits; /* for its turn with the application */
     uint8_t key[KEY];
 } question;
 
@@ -76,8 +77,7 @@ static void take_announced_key(tnl_channel *channel, question *asked, const uint
     if (handover_of(channel)->replace_keys) {
         tnl_copy(asked->key, body + 1, KEY);
         session->features_due &= (uint8_t)~TNL_FEATURE_ROTATION;
-        session->request =
-            body[0] == TNL_TOPIC_NEXT_KEY ? TNL_REQUEST_NEXT_KEY : TNL_REQUEST_FORMER_KEY;
+        asked->waits = true;
     } else { /* only listed keys are admitted, so the session's needs no former one */
         asked->accepted = body[0] == TNL_TOPIC_FORMER_KEY;
         session->features_due |= TNL_FEATURE_ROTATION;
@@ -90,7 +90,7 @@ static bool take_question(tnl_channel *channel, void *status)
     const uint8_t *body = tnl_rotation_body(channel, &size);
     question *asked = question_of(channel);
     (void)status;
-    if (body == NULL || !may_ask(channel) || asks_application(channel)) {
+    if (body == NULL || !may_ask(channel) || asks_application(channel) || asked->waits) {
         return false;
     }
     if (size == TNL_PIECE_HEAD_SIZE && body[0] == TNL_TOPIC_PIECE) {
@@ -98,7 +98,7 @@ static bool take_question(tnl_channel *channel, void *status)
         asked->offset = body[1];
         asked->count = body[2];
         channel->session.features_due |= TNL_FEATURE_ROTATION;
-    } else if (size == 1 + KEY && channel->session.request == TNL_REQUEST_NONE &&
+    } else if (size == 1 + KEY &&
                (body[0] == TNL_TOPIC_NEXT_KEY || body[0] == TNL_TOPIC_FORMER_KEY)) {
         take_announced_key(channel, asked, body);
     }
@@ -139,6 +139,20 @@ static bool answer(tnl_channel *channel, void *unused)
     return true;
 }
 
+/* A question may come only once, and while the application is busy with another request. */
+static bool raise_request(tnl_channel *channel, void *unused)
+{
+    tnl_session *session = &channel->session;
+    (void)unused;
+    if (session->open && session->request == TNL_REQUEST_NONE && question_of(channel)->waits) {
+        question *asked = question_of(channel);
+        asked->waits = false;
+        session->request =
+            asked->topic == TNL_TOPIC_NEXT_KEY ? TNL_REQUEST_NEXT_KEY : TNL_REQUEST_FORMER_KEY;
+    }
+    return false;
+}
+
 const tnl_feature_kind tnl_feature_handover = {
     .sizes = {.session = TNL_HANDOVER_SESSION_SIZE},
     .accepts = accepts_handover,
@@ -147,6 +161,7 @@ const tnl_feature_kind tnl_feature_handover = {
             [TNL_HOOK_OFFER] = offer_handover,
             [TNL_HOOK_RECORD] = take_question,
             [TNL_HOOK_LOAD] = answer,
+            [TNL_HOOK_POLL] = raise_request,
         },
 };
 

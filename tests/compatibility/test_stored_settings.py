@@ -6,7 +6,7 @@ from tinlatch._cli import gateway
 from tinlatch._identity import labels, provision
 
 from lab import build
-from tests.targets import test_provision_reader as firmware
+from tests.support import c_provision
 
 from .samples import STORED, named_key
 
@@ -55,8 +55,8 @@ def test_the_manifests_setup_code_opens_the_record_of_version_2():
     assert (record[4], provision.public_key_in(record)) == (2, DEVICE.public_key)
     password = tinlatch.PasswordRecord(record[164:218])
     assert tinlatch.Password("291936488135").stretch(password.stretching) == record[186:218]
-    found = firmware.reader("host")(record)
-    firmware.check(found, DEVICE, password._raw, [HUB.public_key], tables=False)
+    found = c_provision.reader("host")(record)
+    c_provision.check(found, DEVICE, password._raw, [HUB.public_key], tables=False)
 
 
 def test_a_header_with_a_spare_key_and_a_fleet_compiles(tmp_path):

@@ -42,13 +42,19 @@ class _Keyring(tinlatch.Keyring):
 
 
 class Hub:
-    """An endpoint whose application does what rotation.h asks. `listed` is its durable part."""
+    """An endpoint whose application does what rotation.h asks. `listed` is its durable part.
 
-    def __init__(self, keys, listed, next_key=None, replace_keys=False, options=OPTIONS):
+    `features` are those of `Config.responder`. Its store of resumptions answers unless `is_slow`.
+    """
+
+    def __init__(
+        self, keys, listed, next_key=None, replace_keys=False, options=OPTIONS, **features
+    ):
+        self.store, self.is_slow, self._awaiting_store = tinlatch.Resumptions(), False, []
         self.listed, self.announced, self.accepts = listed, {}, True
         self.called, self.received, self._keys = [], [], {}
         for key in keys:
-            config = Config.responder(key, {}, Link.DATAGRAM, options)
+            config = Config.responder(key, {}, Link.DATAGRAM, options, **features)
             config._look_up = lambda _: [*self.listed, *self.announced]
             config._hand_over(key, next_key, replace_keys)
             self._keys[config] = key
@@ -64,6 +70,8 @@ class Hub:
 
     def _run(self, now):
         replies = []
+        while self._awaiting_store and not self.is_slow:
+            self.store.answer(self._awaiting_store.pop(), now)
         while (polled := self.endpoint.poll(now))[0] is not Event.NONE:
             event, caller = polled
             if event is Event.WORK:
@@ -74,6 +82,10 @@ class Hub:
                 self.called.append((caller.peer, self._keys[caller.config]))
             elif event is Event.READABLE:
                 self.received.append(caller.recv())
+            elif event is Event.RESUMPTION and self.is_slow:
+                self._awaiting_store.append(caller)
+            elif event is Event.RESUMPTION:
+                self.store.answer(caller, now)
             elif event is Event.AUTHORIZE and self.accepts is not None:
                 assert rotation.accept_key(caller._calls, self.accepts and self._decide(caller))
         return [reply for reply in replies if reply]
@@ -90,8 +102,9 @@ class Hub:
 class Call:
     """A device's channel, which runs until it may sleep. `carries` may lose a packet."""
 
-    def __init__(self, keyring, responder, options=OPTIONS, carries=lambda _: True):
-        self.channel = Channel(Config.initiator(keyring, None, Link.DATAGRAM, options))
+    def __init__(self, keyring, responder, options=OPTIONS, carries=lambda _: True, **features):
+        self.channel = Channel(Config.initiator(keyring, None, Link.DATAGRAM, options, **features))
+        self.resumption = None
         self.responder, self.carries, self.sent = responder, carries, []
         self.now = getattr(responder, "now", 0.0)
         self.channel.start()
@@ -106,6 +119,9 @@ class Call:
                 return False
             if Want.WORK in poll.wants:
                 channel.work()
+            elif Want.RESUMPTION in poll.wants:
+                self.resumption = channel.resumption
+                channel.resumption_stored(self.resumption, True)
             elif Want.OUTPUT in poll.wants:
                 self.sent.append(packet := channel.output(1200, self.now))
                 arriving += self.responder.exchange([packet] * self.carries(packet), self.now)
