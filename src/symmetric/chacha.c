@@ -20,6 +20,13 @@ void tnl_chacha_start(tnl_chacha *chacha, const uint8_t key[32],
     load_words(chacha->input + NONCE, nonce, 3);
 }
 
+void tnl_chacha_stream(tnl_chacha *chacha, uint32_t block[16])
+{
+    tnl_wipe(block, BLOCK_SIZE);
+    tnl_chacha_block((uint8_t *)block, chacha->input);
+    chacha->input[COUNTER]++;
+}
+
 /* For a part of a block, or one at an address that the back end cannot take. */
 static void xor_bytes(const tnl_chacha *chacha, uint8_t *data, size_t size)
 {

@@ -9,13 +9,11 @@ enum { BLOCK_SIZE = 16 };
 void tnl_chachapoly_start(tnl_chachapoly *aead, const uint8_t key[32],
                           const uint8_t nonce[TNL_CHACHA_NONCE_SIZE])
 {
-    uint32_t words[16]; /* a whole block is quickest */
-    uint8_t *one_time_key = (uint8_t *)words;
-    tnl_wipe(one_time_key, sizeof words);
+    uint32_t one_time_key[16];
     tnl_chacha_start(&aead->chacha, key, nonce, 0);
-    tnl_chacha_xor(&aead->chacha, one_time_key, sizeof words);
-    tnl_poly1305_start(&aead->poly, one_time_key);
-    tnl_wipe(one_time_key, sizeof words);
+    tnl_chacha_stream(&aead->chacha, one_time_key);
+    tnl_poly1305_start(&aead->poly, (const uint8_t *)one_time_key);
+    tnl_wipe(one_time_key, sizeof one_time_key);
     aead->associated_size = 0;
     aead->size = 0;
 }

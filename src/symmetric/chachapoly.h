@@ -18,6 +18,10 @@ void tnl_chacha_start(tnl_chacha *chacha, const uint8_t key[32],
 /* Adds the key stream to data. Each call starts on a new block. */
 void tnl_chacha_xor(tnl_chacha *chacha, uint8_t *data, size_t size);
 
+/* The next block of the key stream. Unlike tnl_chacha_xor it keeps no block of its own, so its
+ * frames stay within reach of the stack wipe even below a caller that has one. */
+void tnl_chacha_stream(tnl_chacha *chacha, uint32_t block[16]);
+
 typedef struct {
     tnl_poly1305_state state;
     uint32_t s[4];
