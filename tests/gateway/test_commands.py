@@ -28,7 +28,7 @@ async def test_json_lines_show_and_metrics(site):
     requests = [
         b'{"name": "door", "id": "1", "base64": "AP8="}',
         b'{"name": "meter", "id": "2", "text": "late", "ttl": 0}',
-        b'{"id": "3", "text": "to whom?"}',
+        b'{"name": NaN, "id": "3", "text": "to whom?"}',
         b"[" * 10000,
         b"x" * 200000,
     ]
@@ -45,6 +45,8 @@ async def test_json_lines_show_and_metrics(site):
     assert ups == [("door", "21 °C", "MjEgwrBD"), ("door", None, "/w==")]
     results = {line["id"]: line["result"] for line in events(process, "result")}
     assert results == {"1": "delivered", "2": "expired", "3": "malformed", None: "malformed"}
+
+    assert {line["name"] for line in events(process, "result")} == {"door", "meter", None}
 
     shown = site.show()
     door, meter, _ = shown["peers"]

@@ -219,6 +219,8 @@ async def test_two_devices_with_one_key_are_reported(site, logged):
         ('verbose = "no"', "true or false"),
         ('ca = ""', "not empty"),
         ("idle = 1\nidle = 2\n", "line 2"),
+        ("suite = []", '"suite" is empty'),
+        pytest.param("idle = 1" + "0" * 400, "too large", id="400 zeros"),
         ("half-open = 1\nhalf_open = 2", "given twice"),
         ('to = "mqtt://127.0.0.1:1"\nalpn = ["mqtt"]', "starts with mqtts://"),
         ('to = "mqtts://127.0.0.1:1"\nclient-key = "peers.txt"', "needs its certificate"),

@@ -69,6 +69,12 @@ def test_other_properties_pass_and_every_expiry_counts():
     assert in_json('{"text": "x"}', ("ttl", "2")).ttl == 2
 
 
+def test_an_id_or_a_replacement_beside_the_json_counts_unless_that_has_its_own():
+    beside = ("id", "2"), ("replaces", "1")
+    requests = in_json('{"text": "x"}', *beside), in_json('{"text": "x", "id": "3"}', *beside)
+    assert [(request.id, request.replaces) for request in requests] == [("2", "1"), ("3", "1")]
+
+
 def test_only_true_cancels_all():
     assert in_json('{"cancel": true}') == Inquiry("front", True)
     assert in_json('{"cancel": "true", "id": "c"}') == Inquiry("front", "true", "c")

@@ -132,6 +132,9 @@ async def test_a_wake_is_one_packet_each_way_and_is_delivered_once(site, any_sta
             "uplinks": 5,
         }
         assert gauge(gateway, "resumptions") == 1
+        gateway._registry.devices["door"].session.drop("it sleeps")
+        await until(lambda: not next(gateway.devices())["online"])
+        assert next(gateway.devices())["resumed"]
     assert not logged("session_replaced")
 
 

@@ -199,7 +199,8 @@ async def test_a_file_that_will_not_do_is_named_and_left_alone(site):
     await refused("some other program's")
     await refused("must be a file", site.folder)
     await refused("No such file", site.folder / "missing" / "state")
-    await refused("starts postgresql://", "mysql://me:hunter2@127.0.0.1/x")
+    for address in ("mysql://me:hunter2@x/x", "postgresql:/me:hunter2@x/x", "password=hunter2"):
+        await refused("starts postgresql://", address)
     await refused("postgresql://USER", "postgresql://me:hunter2@[/x")
 
 

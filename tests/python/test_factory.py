@@ -38,6 +38,8 @@ EXPORTS = {
     "titles and gaps": "Order 7; locks,,\n,,\n" + CLEAN.replace("\n", ",,\n,,\n"),
     "typed": ' Name , room, serial\nfront  door , "Hall, east", 007\n玄関,Küche',
     "order": 'serial,room,NAME\n"=""007""","Hall, east",front door\n,Küche,玄関\n',
+    "markdown": "| name | room | serial |\n|:---|---|--:|\n| front door | Hall, east | 007 |\n"
+    "| 玄関 | Küche | |\n",
     "fenced": f"```csv\n{CLEAN}```\n",
 }
 
@@ -79,6 +81,10 @@ def test_a_list_is_read_as_spreadsheets_export_it(tmp_path, form):
         ("name,n\na,K\udcfcche\n", "row 2: .*CSV UTF-8"),
         ("name\n1.23457E+11\n", "row 2: .*rounded"),
         ("name,n\na,1\nTotal,1\n", "row 3: .*totals"),
+        ("name\n1.23457e+11\n", "row 2: .*rounded"),
+        ("name,n\na,1\nTotal: 1,\n", "row 3: .*totals"),
+        (" name | n\n-----+---\n a | 1\n(1 row)\n", "row 4: .*totals"),
+        ("Name,Spring batch\n\nserial,name\n001,a\n", "row 3: the headings are repeated"),
         ("name\na\nName\nb\n", "row 3: the headings are repeated"),
         ("name,Name\na,b\n", "row 1: two columns"),
         ("name,setup_code\na,1\n", 'own column "setup_code"'),
@@ -86,7 +92,7 @@ def test_a_list_is_read_as_spreadsheets_export_it(tmp_path, form):
         ("name\n", "no devices"),
         ("PK\x03\x04", "plain text or CSV"),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_a_bad_list_is_refused_with_its_row(tmp_path, text, cause):
     (tmp_path / "list").write_bytes(text.encode(errors="surrogateescape"))
@@ -111,6 +117,12 @@ def test_a_list_becomes_files_peers_and_a_manifest(tmp_path, form):
         assert (HUB.raw if form == "binary" else str(HUB).encode()) in path.read_bytes()
         with pytest.raises(tinlatch.KeyFormatError, match="a provisioned device"):
             SecretKey.load(path)
+
+
+def test_a_batch_that_no_peers_file_could_hold_is_refused_before_any_work():
+    with pytest.raises(tinlatch.FileError, match="would pass the limit"):
+        provision_devices("out", map(str, range(36_000)), type="mlkem768", progress=pytest.fail)
+    assert os.listdir() == []
 
 
 def test_pubkey_checks_a_binary_record(tmp_path):

@@ -180,6 +180,8 @@ def test_an_issuers_key_is_ed25519_and_serves_nothing_else(tmp_path):
     [
         ((), "until:    2030-01-02T00:00:00Z", False),
         (("--until", "forever"), "until:    forever", False),
+        (("--until", "Forever"), "until:    forever", False),
+        (("--until", "2030-05-17 18:00:00.5Z"), "until:    2030-05-17T18:00:00Z", False),
         (("--from", "P1W", "--until", "PT1H30M"), "until:    2030-01-08T01:30:00Z", False),
         (("--until", "2030-05-17T18:00+02:00"), "until:    2030-05-17T16:00:00Z", False),
         (("--from", "2030-01-01t06:00z"), "from:     2030-01-01T06:00:00Z", False),
@@ -212,6 +214,9 @@ def test_hours_are_stored_as_documented():
         (("--holder", ISSUER.public_key), "julia or x25519"),
         (("--audience", "x" * 33), "1 to 32 bytes"),
         (("--until", "01/02/2030"), "takes a time such as"),
+        (("--until", "6M"), "no months"),
+        (("--until", "2030-05-17T18.30Z"), "takes a time such as"),
+        (("--until", "2030-05-17+02:00"), "takes a time such as"),
         (("--until", "P1M"), "takes a time such as"),
         (("--until", "2029-01-01T00:00Z"), "in the past"),
         (("--until", "9999w"), "early 2106"),

@@ -138,7 +138,16 @@ def test_the_command(keys, listen):
         assert command.exit_code() == 0
 
 
-@pytest.mark.parametrize("far", [f"udp://{LOOPBACK}", "radio://lock"])
+@pytest.mark.parametrize(
+    "far",
+    [
+        f"udp://{LOOPBACK}",
+        "radio://lock",
+        "ws://127.0.0.1:99999",
+        "serial://none?baud=x",
+        "udp://127.0.0.1:9?mtu=1",
+    ],
+)
 def test_a_wrong_far_address_is_refused_at_once(far):
     done = run("relay", WS, far)
     assert (done.returncode, far in done.said) == (2, True)

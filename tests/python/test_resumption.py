@@ -23,6 +23,7 @@ from tinlatch import (
     _files,
 )
 
+from tests.compatibility.samples import STORED
 from tests.support.programs import TINLATCH, connect, connect_arguments, in_event_loop, make_keys
 
 QUICK = Options(retry=0.05, timeout=100, early_data=True)
@@ -313,17 +314,21 @@ async def test_the_file_is_private_and_what_was_spent_is_zeroed(keys):
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
+BINARY_SAMPLES = ("rotation/test.keyring", "rotation/test-device.bin", "test.record")
+
+
 @in_event_loop
 async def test_a_mistyped_name_costs_no_file(keys):
     file, key = keys.folder / "resumption", (keys.folder / "client.key").read_text()
     async with echoing(keys) as call:
         public = str(keys.server.public_key).encode()
-        for content in (key.encode(), key.encode("utf-16"), public, b"a long letter. " * 100):
+        binary = [(STORED / name).read_bytes() for name in BINARY_SAMPLES]
+        for content in (key.encode(), key.encode("utf-16"), public, b"notes", *binary):
             file.write_bytes(content)
             with pytest.raises(tinlatch.FileError, match="other than a resumption"):
                 await call()
             assert file.read_bytes() == content
-        for number, content in enumerate((b"notes", b"\x01" * 64), 1):
+        for number, content in enumerate((b"a note. " * 8, b"\x01" * 64), 1):
             file.write_bytes(content)
             assert [await call(), await call()] == [WakeOutcome.DAMAGED, WakeOutcome.RESUMED]
             assert (keys.folder / f"resumption.damaged-{number}").read_bytes() == content

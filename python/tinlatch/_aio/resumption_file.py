@@ -14,7 +14,7 @@ from .._sansio.channel import Channel
 from .._sansio.resumption import RESUMPTION_SIZE, WakeOutcome
 from .driver import logger
 
-_LARGEST_DAMAGED = 16 * RESUMPTION_SIZE
+_SIZES = (0, RESUMPTION_SIZE)  # It is replaced whole, so a file of any other size is not ours.
 _NOT_ONE = "this file holds something other than a resumption; name one that does not exist yet"
 
 
@@ -56,9 +56,9 @@ class ResumptionFile:
         if not os.path.exists(self._path):
             return None
         with _files.located(self._given):
-            if not os.path.isfile(self._path) or os.path.getsize(self._path) > _LARGEST_DAMAGED:
+            if not os.path.isfile(self._path) or os.path.getsize(self._path) not in _SIZES:
                 raise FileError(_NOT_ONE)
-            data = _files.read_bytes(self._given, _LARGEST_DAMAGED)
+            data = _files.read_bytes(self._given, RESUMPTION_SIZE)
             text = data.replace(b"\0", b"").decode(errors="replace")  # It may be UTF-16.
             if _files.holds_secret(text) or any(map(_files.looks_like_key, text.split())):
                 raise FileError(_NOT_ONE)

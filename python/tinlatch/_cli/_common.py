@@ -14,7 +14,6 @@ from .._errors import InputError
 from .._files import looks_like_key, printable
 from .._identity.groups import LEGACY_KEY_TYPES
 from .._identity.keys import KEY_TYPES, PublicKey, SecretKey
-from .._identity.peers import Peers
 from .._identity.psk import PresharedKey
 from .._sansio import suites
 from .._sansio.options import PASSWORD_SUITES, SUITES, Options
@@ -159,11 +158,6 @@ def load_identity(path: str | None, options: Options, side: int) -> SecretKey | 
     if path is None and not has_key(options, side):
         return None
     return SecretKey.load(required(path, "-i"), options.key_type)
-
-
-def peers_so_far(path: str, key_type: str) -> Peers:
-    """Of a peers file that is about to be added to, and so need not exist."""
-    return Peers.load(path, key_type) if os.path.exists(path) else Peers()
 
 
 def public_key_option(text: str, key_type: str | None, option: str = "--peer") -> PublicKey:

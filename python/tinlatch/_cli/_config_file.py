@@ -40,6 +40,8 @@ def _load(context: click.Context, own: click.Parameter, path: str | None) -> Non
                 raise FileError(f'"{key}" is given twice')
             repeats = parameter.multiple or parameter.nargs < 0
             values = value if repeats and isinstance(value, list) else [value]
+            if not values and parameter.default:
+                raise FileError(f'"{key}" is empty; leave it out for the default')
             values = [_checked(key, each, parameter, os.path.dirname(path)) for each in values]
             defaults[parameter.name or key] = values if repeats else values[0]
     context.default_map = defaults
@@ -66,6 +68,8 @@ def _checked(key: str, value: Any, parameter: click.Parameter, folder: str) -> o
         expected = "a string that is not empty"
     if type(value) not in kinds or value == "" or "\0" in str(value):
         raise FileError(f'"{key}" must be {expected}')
+    if isinstance(value, int) and value.bit_length() > 63:
+        raise FileError(f'"{key}" is too large')
     if _files.holds_secret(str(value)):
         raise FileError(f'"{key}" holds a secret key; give the name of its file')
     if parameter.metavar in _PATHS and "://" not in value and not _files.looks_like_key(value):

@@ -132,6 +132,7 @@ class _Lines:
             name = (fields := _requests.json_fields(line)).get("name")
             request = _requests.parse(fields, None)
         except _requests.RequestError as error:
+            name = name if isinstance(name, str) else None  # A NaN could not be written as JSON.
             self._add("result", name, error.id, result=Result.MALFORMED.value, cause=str(error))
             return
         if isinstance(request, Inquiry):

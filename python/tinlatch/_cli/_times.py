@@ -1,6 +1,7 @@
 """Moments and weekly hours, as people write them. Where no zone is given, it says which it took."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 
 from .._errors import ArgumentError
@@ -11,6 +12,11 @@ _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SECONDS = {"w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _SHORT_DURATION = re.compile(r"(?:[0-9]{1,10}[wdhms])+")
 _ISO_DURATION = re.compile(r"p(?=.*[0-9])(?:[0-9]{1,10}[wd])*(?:t(?:[0-9]{1,10}[hms])+)?")
+# fromisoformat takes any character after the date for the T, and a fraction of an hour for none.
+_ISO_MOMENT = re.compile(
+    r"[0-9]{4}-?(?:[0-9]{2}-?[0-9]{2}|w[0-9]{2}(?:-?[0-9])?)"
+    r"(?:[t ][0-9]{2}(?::?[0-9]{2}(?::?[0-9]{2}(?:[.,][0-9]+)?)?)? ?(?:z|[+-][0-9:]+)?)?"
+)
 _ZERO, _MINUTE = timedelta(0), timedelta(minutes=1)
 _CLOCK = r"([01]?[0-9]|2[0-3]|24(?=:00)):([0-5][0-9])"
 _HOURS = re.compile(rf"(?:([a-z, -]+) )?{_CLOCK} ?- ?{_CLOCK} ?(z|[+-][01][0-9]:[0-5][0-9])?")
@@ -19,18 +25,20 @@ _HOURS = re.compile(rf"(?:([a-z, -]+) )?{_CLOCK} ?- ?{_CLOCK} ?(z|[+-][01][0-9]:
 def moment(text: str, option: str, after: int) -> int:
     """Seconds since 1970, from ISO 8601 or from a duration that starts at `after`."""
     lower = text.strip().lower()
+    if _SHORT_DURATION.fullmatch(lower) and "M" in text:
+        raise ArgumentError(f"{option} takes m for minutes, and no months; give days or a date")
     if _SHORT_DURATION.fullmatch(lower) or _ISO_DURATION.fullmatch(lower):
         return after + sum(int(n) * _SECONDS[unit] for n, unit in re.findall(r"(\d+)(\D)", lower))
-    try:
-        when = datetime.fromisoformat(lower.upper().replace("Z", "+00:00"))
-        if when.tzinfo is None:
-            when = when.astimezone()
-            say(f"{option} has no zone, so it is taken as this machine's: {when.isoformat()}")
-        return int(when.timestamp())
-    except (OverflowError, OSError, ValueError):
-        raise ArgumentError(
-            f"{option} takes a time such as 2030-05-17T18:00+02:00, or a duration such as 36h"
-        ) from None
+    if _ISO_MOMENT.fullmatch(lower):
+        with suppress(OverflowError, OSError, ValueError):
+            when = datetime.fromisoformat(lower.upper().replace("Z", "+00:00"))
+            if when.tzinfo is None:
+                when = when.astimezone()
+                say(f"{option} has no zone, so it is taken as this machine's: {when.isoformat()}")
+            return int(when.timestamp())
+    raise ArgumentError(
+        f"{option} takes a time such as 2030-05-17T18:00+02:00, or a duration such as 36h"
+    )
 
 
 def hours(text: str, since: int) -> Hours:

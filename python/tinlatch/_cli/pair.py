@@ -5,7 +5,7 @@ import click
 from .. import _files
 from .._aio.pairing import accept_pairing, pair
 from .._identity.keys import PublicKey, SecretKey
-from .._identity.peers import Peers, _checked_name, _pin_once
+from .._identity.peers import Peers, _checked_name, _peers_so_far, _pin_once
 from .._sansio.options import PASSWORD_SUITES, Options
 from . import _common, _password
 
@@ -97,7 +97,7 @@ def command(
 
 
 def _load(peers_file: str) -> Peers:
-    return _common.peers_so_far(peers_file, "julia")
+    return _peers_so_far(peers_file, "julia")
 
 
 def _pin(peers_file: str, name: str | None, key: PublicKey) -> None:

@@ -49,7 +49,8 @@ def issue(
     now = int(time.time())
     not_before = None if first is None else _times.moment(first, "--from", now)
     start = now if not_before is None else not_before
-    expires = None if until == "forever" else _times.moment(until, "--until", start)
+    forever = until.strip().lower() == "forever"
+    expires = None if forever else _times.moment(until, "--until", start)
     if expires is not None and expires <= now:
         raise click.UsageError("--until is in the past")
     claims = Pass(

@@ -10,7 +10,7 @@ from .._errors import DuplicatePeerError
 from .._identity import device_list, factory, provision
 from .._identity.keys import SecretKey, _key_type, _refuse_issuer
 from .._identity.passwords import Password, PasswordRecord
-from .._identity.peers import Peers, add_peer
+from .._identity.peers import Peers, _peers_so_far, add_peer
 from .._native import constants
 from . import _batch, _common, _legacy, _password, _rotation
 
@@ -143,7 +143,7 @@ def command(
     if tables and not _key_type(key.type).table_size:
         raise click.UsageError(f"keys of type {key.type} have no --tables")
     if enroll is not None and not batch:
-        _common.peers_so_far(enroll, key.type)  # A key of another type would break it.
+        _peers_so_far(enroll, key.type)  # A key of another type would break it.
 
     peers = Peers() if peers_file is None else Peers.load(peers_file, key.type)
     for number, text in enumerate(peer_keys, 1):

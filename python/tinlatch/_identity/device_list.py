@@ -16,8 +16,9 @@ MAX_COLUMNS = 256
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 100
-_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
-_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?", re.IGNORECASE)
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?(?::\s*\d*)?|\(\d+ rows?\)", re.IGNORECASE)
+_RULE = re.compile(r"[-:+= ]*|```")  # What a table in text has below its headings, or at its end.
 _AS_TEXT = re.compile(r'="([^"]*)"')  # How exports stop a spreadsheet from dropping zeros.
 
 
@@ -107,7 +108,7 @@ def _devices(
             if (row := next(rows, None)) is None:
                 return
             cells = list(map(_cell, row))
-            if not any(cells) or cells == ["```"]:  # or the end of a table pasted from Markdown
+            if all(map(_RULE.fullmatch, cells)):
                 continue
             if any(cells[len(columns) :]):
                 raise FileError("there are more cells than headings; quote a cell with a separator")
@@ -115,7 +116,7 @@ def _devices(
             for place, (column, cell) in enumerate(zip(columns, cells, strict=False), 1):
                 if cell:
                     device[column or f"column {place}"] = cell
-            if device["name"].casefold() == "name":
+            if "name" in map(str.casefold, cells):
                 raise FileError("the headings are repeated here; keep one table in the file")
             if _TOTAL.fullmatch(device["name"]):
                 raise FileError("this looks like a row of totals, not a device; remove it")

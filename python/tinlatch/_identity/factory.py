@@ -14,7 +14,7 @@ from .._errors import ArgumentError, DuplicatePeerError, FileError
 from . import device_list, labels, provision
 from .keys import PublicKey, SecretKey, _expect_type, _key_type, _refuse_issuer
 from .passwords import Password, PasswordRecord
-from .peers import Peers, _add_peers
+from .peers import Peers, _add_peers, _check_size, _peers_so_far
 from .vouchers import Trust
 
 PEERS_FILE, MANIFEST, LABELS = "peers.txt", "manifest.csv", "labels.html"
@@ -67,6 +67,7 @@ def provision_devices(
     summaries = [MANIFEST] * manifest + [LABELS] * setup_codes
     # A clash is found now, and not after minutes of work.
     _check_new(rows, peers_file, type)
+    _check_room(rows, peers_file, SecretKey.generate(type, legacy=legacy).public_key)
     _check_absent(os.path.join(folder, name) for name in (*summaries, *file_names))
 
     added, entries, stickers = {}, [], []
@@ -120,10 +121,16 @@ def _check_options(peers: Peers, form: str, key_type: str, tables: bool, prefix:
 
 
 def _check_new(rows: list[dict[str, str]], peers_file: _files.Path, key_type: str) -> None:
-    known = Peers.load(peers_file, key_type) if os.path.exists(peers_file) else Peers()
+    known = _peers_so_far(peers_file, key_type)
     if taken := next((row["name"] for row in rows if row["name"] in known), None):
         cause = f'"{_files.shown(taken)}" is already a peer; a new device needs a new name'
         raise DuplicatePeerError(cause, _files.shown(peers_file))
+
+
+def _check_room(rows: list[dict[str, str]], peers_file: _files.Path, sample: PublicKey) -> None:
+    size = os.path.getsize(peers_file) if os.path.exists(peers_file) else 0
+    names = sum(len(row["name"].encode()) for row in rows)
+    _check_size(peers_file, size + names + len(rows) * len(f"{sample} \n"))
 
 
 def _check_absent(paths: Iterable[str]) -> None:

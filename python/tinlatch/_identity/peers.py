@@ -272,10 +272,19 @@ def _write(path: _files.Path, lines: Iterable[str]) -> None:
     buffer = io.BytesIO()
     buffer.writelines(f"{line}\n".encode(errors="surrogateescape") for line in lines)
     data = buffer.getvalue()
-    if len(data) > MAX_PEERS_FILE_SIZE:
+    _check_size(path, len(data))
+    _files.replace(path, data)
+
+
+def _check_size(path: _files.Path, size: int) -> None:
+    if size > MAX_PEERS_FILE_SIZE:
         cause = f"the file would pass the limit of {MAX_PEERS_FILE_SIZE:,} bytes"
         raise FileError(cause, _files.shown(path))
-    _files.replace(path, data)
+
+
+def _peers_so_far(path: _files.Path, key_type: str) -> Peers:
+    """Of a peers file that is about to be added to, and so need not exist."""
+    return Peers.load(path, key_type) if os.path.exists(path) else Peers()
 
 
 def _parse(path: _files.Path, lines: Iterable[str], key_type: str | None) -> Peers:

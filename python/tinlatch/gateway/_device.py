@@ -22,6 +22,7 @@ class Device:
         "key",
         "last_heard",
         "name",
+        "resumed",
         "revoked",
         "session",
         "since",
@@ -33,6 +34,8 @@ class Device:
         self.session: Session | None = None
         #: When its latest session opened, in Unix time.
         self.since = 0.0
+        #: Whether a wake opened that session.
+        self.resumed = False
         #: On the loop's clock.
         self.last_heard = 0.0
         #: When the first of the downlinks in its channel expires, on the loop's clock. From then

@@ -101,7 +101,7 @@ class Registry:
             if not resumed:  # A device that sleeps need not close.
                 self._count_replacement(name, device.session, session)
             self.supersede(device, "replaced by a new session", tell=False)
-        device.session, device.since = session, time.time()
+        device.session, device.since, device.resumed = session, time.time(), resumed
         device.called = _called(session.suite, session.identity)
         self.online += 1
         self.totals["wakes" if resumed else "handshakes"] += 1

@@ -102,11 +102,11 @@ def property_fields(properties: list[tuple[str, str]]) -> dict[str, Any]:
 
 
 def merged(fields: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
-    """An expiry beside the JSON counts too."""
+    """What stands beside the JSON counts too: the earlier expiry, and otherwise the JSON's."""
     for name in ("ttl", "expires"):
         if (outer := _seconds(properties, name, math.inf)) is not None:
             fields[name] = min(outer, _seconds({name: outer} | fields, name, math.inf) or 0)
-    return fields
+    return properties | fields
 
 
 def parse(

@@ -188,7 +188,7 @@ class Gateway:
             "remote": session and session.remote,
             "last_contact": device and round(device.last_heard + to_unix, 3),
             "last_handshake": (device and round(device.since, 3)) or None,
-            "resumed": session and session.resumed,
+            "resumed": device and device.resumed,
             "suite": device and device.called[0],
             "gateway_key": device and device.called[1],
             "round_trip": session and session.round_trip,

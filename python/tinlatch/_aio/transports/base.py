@@ -184,3 +184,5 @@ class Transport:
     # Fills in the options that were left to the link.
     tune: Callable[[Address, Options], Options] = lambda _, options: options
     lossy: bool = True
+    # Raises what a call of this address would raise for its form, and opens nothing.
+    check: Callable[[Address], object] = lambda _: None

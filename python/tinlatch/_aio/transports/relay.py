@@ -210,8 +210,7 @@ async def relaying(
     """Listens at `near` for the length of a block, and gives the address that was bound."""
     transport, address = resolve(near)
     far_transport, far_address = resolve(far)
-    if far_address.scheme in ("tcp", "udp"):
-        far_address.host_and_port(listening=False)  # Say so now, and not at the first caller.
+    far_transport.check(far_address)  # Say so now, and not at the first caller.
     relay = _Relay(transport.link, (far_transport, far_address), max_callers, idle, on_error)
     async with AsyncExitStack() as stack:
         with address.opening():

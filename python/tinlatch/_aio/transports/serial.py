@@ -25,6 +25,15 @@ def _baud(address: Address) -> int:
     return address.number("baud", 115200, 50, 100_000_000)
 
 
+def _lines(address: Address) -> list[int]:
+    return [address.number(line, 1, 0, 1) for line in ("dtr", "rts")]
+
+
+def _check(address: Address) -> None:
+    _baud(address)
+    _lines(address)
+
+
 def _tune(address: Address, options: Options) -> Options:
     """On a slow line, a resend must wait until the window has had time to leave."""
     window = options.window or _WINDOW
@@ -92,7 +101,7 @@ async def _open(address: Address, attach: Attach | None = None) -> _Port:
     import serialx  # It is slow to load, and most commands never need it.
 
     high, low = serialx.PinState.HIGH, serialx.PinState.LOW
-    dtr, rts = (high if address.number(line, 1, 0, 1) else low for line in ("dtr", "rts"))
+    dtr, rts = (high if level else low for level in _lines(address))
     # If the lines fell at the close, the next open would raise them, and reset the board.
     at_close = serialx.PinState.UNDEFINED if address.settings.keys() & {"dtr", "rts"} else low
     port = _Port(address.text, attach)
@@ -150,4 +159,4 @@ async def _listen(address: Address, acceptor: Acceptor) -> AsyncIterator[str]:
         await asyncio.wait([keeping])
 
 
-TRANSPORT = Transport(Link.STREAM, ("baud", "dtr", "rts"), _connect, _listen, _tune)
+TRANSPORT = Transport(Link.STREAM, ("baud", "dtr", "rts"), _connect, _listen, _tune, check=_check)

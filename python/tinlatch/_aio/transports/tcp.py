@@ -68,4 +68,8 @@ async def _listen(address: Address, acceptor: Acceptor) -> AsyncIterator[str]:
         server.close()
 
 
-TRANSPORT = Transport(Link.STREAM, (), _connect, _listen, lossy=False)
+def _check(address: Address) -> None:
+    address.host_and_port(listening=False)
+
+
+TRANSPORT = Transport(Link.STREAM, (), _connect, _listen, lossy=False, check=_check)

@@ -68,4 +68,9 @@ def _check_fit(address: Address, options: Options) -> Options:
     return options
 
 
-TRANSPORT = Transport(Link.DATAGRAM, ("mtu",), _connect, _listen, _check_fit)
+def _check(address: Address) -> None:
+    address.host_and_port(listening=False)
+    mtu_of(address)
+
+
+TRANSPORT = Transport(Link.DATAGRAM, ("mtu",), _connect, _listen, _check_fit, check=_check)

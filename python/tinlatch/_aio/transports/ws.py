@@ -19,5 +19,11 @@ def _listen(address: Address, acceptor: Acceptor) -> AbstractAsyncContextManager
     return ws_sockets.listen(address, acceptor)
 
 
-TRANSPORT = Transport(Link.STREAM, ("origin",), _connect, _listen, lossy=False)
+def _check(address: Address) -> None:
+    from . import ws_sockets
+
+    ws_sockets.url_to_call(address)
+
+
+TRANSPORT = Transport(Link.STREAM, ("origin",), _connect, _listen, lossy=False, check=_check)
 SECURE_TRANSPORT = replace(TRANSPORT, settings=("origin", "cert", "key", "ca"))

@@ -127,8 +127,9 @@ def _server_tls(address: Address) -> ssl.SSLContext:
     return context
 
 
-def _url(address: Address) -> str:
+def url_to_call(address: Address) -> str:
     """A caller may give a path, for a proxy, and may leave out the usual port."""
+    _refuse_settings(address, ("origin", "cert", "key"), "listener")
     place, slash, path = address.target.partition("/")
     if ":" not in place.rpartition("]")[2]:
         place += ":443" if address.scheme == "wss" else ":80"
@@ -138,8 +139,7 @@ def _url(address: Address) -> str:
 
 @asynccontextmanager
 async def connect(address: Address, attach: Attach) -> AsyncIterator[None]:
-    _refuse_settings(address, ("origin", "cert", "key"), "listener")
-    url, tls = _url(address), _client_tls(address) if address.scheme == "wss" else None
+    url, tls = url_to_call(address), _client_tls(address) if address.scheme == "wss" else None
     with address.opening(WebSocketException, EOFError):
         try:
             connection = await client.connect(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -189,9 +190,15 @@ class _PostgreSQL(Database):
         return LinkError(f"the state's database: {cause}")
 
 
+# It may hold a password, which must not become a file's name.
+_LIKE_AN_ADDRESS = re.compile(
+    r"://|\b(?:host|dbname|user|password)=|\bpostgres(?:ql)?:", re.IGNORECASE
+)
+
+
 def database_at(where: _files.Path, *, create: bool = True) -> Database:
     if isinstance(where, str) and where.startswith(("postgresql://", "postgres://")):
         return _PostgreSQL(where, create)
-    if isinstance(where, str) and "://" in where:
+    if isinstance(where, str) and _LIKE_AN_ADDRESS.search(where):
         raise AddressError("the state is a file's path, or an address that starts postgresql://")
     return _SQLite(where, create)
