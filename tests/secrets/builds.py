@@ -109,10 +109,11 @@ def program(variant, *flags):
     return output
 
 
-def programs_that_fit(variant, *flags):
+def programs_that_fit(variant, *flags, as_shipped=()):
     """One program if it fits the core's memory. Otherwise several, each with a share of the
     variant's objects and the rest as shipped, which are smaller: together they run every object.
-    Each keeps the variant's stack wipe, which must reach below the variant's frames."""
+    Each keeps the variant's stack wipe, which must reach below the variant's frames.
+    The sources named in `as_shipped` are in no share."""
     try:
         return [program(variant, *flags)]
     except build.BuildError as error:
@@ -124,6 +125,7 @@ def programs_that_fit(variant, *flags):
     objects = [folder / word for word in words if word.endswith(".obj")]
     (wipe,) = (path for path in objects if path.match("base/stack.c.obj"))
     objects.remove(wipe)
+    objects = [path for path in objects if not any(path.match(f"{n}.obj") for n in as_shipped)]
     for count in range(2, 9):
         shares = (objects[first::count] for first in range(count))
         with contextlib.suppress(build.BuildError):

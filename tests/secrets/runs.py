@@ -43,6 +43,11 @@ ALL = (
 LARGE_GROUPS = ("life ffdhe2048", "life rfc5114")  # on the host only
 DEPARTURES = ("endpoint_departure julia", "endpoint_departure noise_xx")  # likewise
 SHORT_OF_MEMORY = ("msp430", "avr")
+# Unrolled, this file alone takes 19 kB, which these two runs cannot spare. Other runs cover it.
+NO_ROOM = {
+    (builds.Build("msp430", "clang", "-O3"), run): ("curve/scalar.c",)
+    for run in ("voucher julia", "wake julia")
+}
 
 
 def symbols(run):
@@ -104,7 +109,8 @@ def compare(variant, run, *flags):
     if variant.core in SHORT_OF_MEMORY:
         roots = (f"-Wl,-u,{name}" for name in ("prepare", "play", *symbols(run)))
         flags = (*flags, "-Wl,--gc-sections", *roots, "-Wl,--defsym=ram_start=0x210")
-    findings = [_compare(variant, run, path) for path in builds.programs_that_fit(variant, *flags)]
+    programs = builds.programs_that_fit(variant, *flags, as_shipped=NO_ROOM.get((variant, run), ()))
+    findings = [_compare(variant, run, path) for path in programs]
     leaks, left = zip(*findings, strict=True)
     return next(filter(None, leaks), None), [line for lines in left for line in lines]
 
