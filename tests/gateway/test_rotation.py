@@ -179,7 +179,7 @@ async def test_a_peers_file_that_cannot_be_rewritten_leaves_the_device_its_old_k
 def test_show_lists_who_is_not_known_to_use_the_next_key(site):
     (new := SecretKey.generate()).save(site.folder / "new.key")
     (site.folder / "new.pub").write_text(str(new.public_key))
-    (site.folder / "gateway.toml").write_text('next = "new.pub"')
+    (site.folder / "gateway.toml").write_text('next-key = "new.pub"')
     arguments = ("gateway", ADDRESS, "-i", site.folder / "new.key", *site.arguments()[2:])
     site.arguments = lambda *extra, address: (*arguments, *extra)
     gateway = SimpleNamespace(
