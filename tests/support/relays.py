@@ -8,6 +8,7 @@ import selectors
 import socket
 import threading
 import tty
+from collections import Counter
 
 LOOPBACK = "127.0.0.1"
 HELLO, REPLY, PROOF = 0x10, 0x11, 0x12
@@ -163,11 +164,11 @@ class UdpRelay(Relay):
 
 
 class NullModem(Relay):
-    """Two pseudo-terminals, joined. One byte in `noise` is damaged."""
+    """Two pseudo-terminals, joined. In each direction, one byte in `noise` is damaged."""
 
     def __init__(self, noise=None):
         super().__init__()
-        self._noise, self._count, self.addresses, masters = noise, 0, [], []
+        self._noise, self._counts, self.addresses, masters = noise, Counter(), [], []
         for _ in range(2):
             master, slave = os.openpty()
             tty.setraw(slave)
@@ -181,7 +182,7 @@ class NullModem(Relay):
 
     def _pass(self, source, sink):
         data = os.read(source, 4096)
-        self._count += len(data)
-        if self._noise and self._count >= self._noise:
-            data, self._count = flipped(data, len(data) // 2), 0
+        self._counts[source] += len(data)
+        if self._noise and self._counts[source] >= self._noise:
+            data, self._counts[source] = flipped(data, len(data) // 2), 0
         os.write(sink, data)
