@@ -63,11 +63,17 @@ class Tracer(Meter):
             capacity=CAPACITY,
         )
         hooks = ctypes.CDLL(str(build.link("host", [Path(__file__).with_suffix(".c")])))
+        self._hook(unicorn.UC_HOOK_BLOCK, hooks.on_block)
+        if core == "m4":  # It may read a word at any address, which a device sees as two aligned.
+            self._hook(ACCESSES, hooks.on_access)
+        else:
+            self._trace_data_as_devices(hooks, elf_path)
+
+    def _trace_data_as_devices(self, hooks: ctypes.CDLL, elf_path: Path) -> None:
         with elf_path.open("rb") as stream:
             segments = ELFFile(stream).iter_segments("PT_LOAD")
             (code,) = (segment for segment in segments if segment["p_flags"] & P_FLAGS.PF_X)
         first, last = code["p_vaddr"] & -PAGE, (code["p_vaddr"] + code["p_memsz"] - 1) | PAGE - 1
-        self._hook(unicorn.UC_HOOK_BLOCK, hooks.on_block, first=1, last=0)  # everywhere
         self._hook(ACCESSES, hooks.on_access, first, last)
         self._devices = [
             self._make_device(hooks, start, end + 1 - start)
@@ -90,7 +96,8 @@ class Tracer(Meter):
         function = self._functions[max(start for start in self._functions if start <= block)]
         return f"{'an address' if one[at] >> 56 else 'a branch'} in {function}, near {block:#x}"
 
-    def _hook(self, events: int, callback: object, first: int, last: int) -> None:
+    def _hook(self, events: int, callback: object, first: int = 1, last: int = 0) -> None:
+        """By default at every address."""
         handle, log = ctypes.byref(ctypes.c_size_t()), ctypes.byref(self._log)
         reach = ctypes.c_uint64(first), ctypes.c_uint64(last)
         if uclib.uc_hook_add(self._cpu._uch, handle, events, callback, log, *reach):

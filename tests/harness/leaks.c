@@ -45,6 +45,12 @@ __attribute__((naked)) int leaky_it_block(__attribute__((unused)) uint32_t secre
     __asm__("cmp r0, #0; it ne; ldrne r1, [sp, #-4]; movs r0, #0; b 1f;"
             "1: adds r0, #1; adds r0, #2; bx lr");
 }
+
+/* Reads a word that straddles the same two, if the secret is 1, 2 or 3. */
+__attribute__((naked)) int leaky_misalignment(__attribute__((unused)) uint32_t secret)
+{
+    __asm__("add r0, sp; ldr r0, [r0, #-8]; bx lr");
+}
 #endif
 
 #ifdef __MSP430__

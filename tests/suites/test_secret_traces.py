@@ -46,6 +46,12 @@ def test_planted_leaks(arm, function, finding):
     assert str(difference(core, lambda n: core.call(function, n), 0, 1)).startswith(finding)
 
 
+def test_the_low_bits_of_a_misaligned_read_are_seen():
+    core = load("cortex-m4", LEAKS)
+    found = difference(core, lambda n: core.call("leaky_misalignment", n), 1, 2)
+    assert str(found).startswith("an address in leaky_misalignment")
+
+
 def test_an_access_in_an_it_block_is_seen_and_changes_nothing():
     core, meter = load("cortex-m4", LEAKS), machine.load("cortex-m4", LEAKS).meter
     assert difference(core, lambda n: core.call("leaky_it_block", n), 1, 0)
